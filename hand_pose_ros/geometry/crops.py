@@ -1,0 +1,112 @@
+"""Virtual pinhole cameras aimed at a hand. Lens, focal length and resolution end here."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Self
+
+import cv2
+import numpy as np
+
+from hand_pose_ros.geometry.arrays import Array, Image, cross, homogeneous, norm, unit
+from hand_pose_ros.geometry.rig import Eye, Rig
+
+_GRID_STEP = 8
+"""Crop pixels between the points that go through the lens model; the rest are interpolated."""
+_OFF_IMAGE = -30000.0
+_ALIASING_SCALE = 1.8
+"""Image pixels to a crop pixel beyond which each crop pixel averages four samples."""
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    """A square image that shares its centre of projection with one eye."""
+
+    eye: Eye
+    pixel_from_ray: Array
+    """Homography from directions in the rig's frame to crop pixels."""
+    size: int
+    """Pixels along each side, a multiple of eight."""
+
+    @classmethod
+    def aimed(cls, eye: Eye, *, forward: Array, up: Array, span: float, size: int) -> Self:
+        """Look along `forward`, with `up` at the top, at a square `span` wide at unit distance."""
+        z = unit(forward)
+        x = unit(cross(z, up))
+        focal, centre = size / span, (size - 1) / 2
+        return cls(eye, np.array([focal * x + centre * z, focal * cross(z, x) + centre * z, z]), size)
+
+    @cached_property
+    def ray_from_pixel(self) -> Array:
+        return np.linalg.inv(self.pixel_from_ray)
+
+    def project(self, points: Array) -> Array:
+        """Crop pixels (..., 2) of points (..., 3) in the rig's frame."""
+        projected = (points - self.eye.origin) @ self.pixel_from_ray.T
+        return projected[..., :2] / projected[..., 2:]
+
+    def rays(self, pixels: Array) -> Array:
+        """Unit rays in the rig's frame through crop pixels."""
+        return unit(homogeneous(pixels) @ self.ray_from_pixel.T)
+
+    def sample(self, image: Image) -> Image:
+        """What this camera sees of its eye's raw image; black beyond the image's edge."""
+        rays = _grid(self.size) @ (self.ray_from_pixel.T @ self.eye.rig_from_eye)
+        nodes = self.eye.camera.project(rays).astype(np.float32)
+        nodes[np.isnan(nodes)] = _OFF_IMAGE
+        middle = len(nodes) // 2
+        scale = norm(nodes[middle + 1, middle] - nodes[middle, middle]) / _GRID_STEP
+        oversampling = 2 if scale > _ALIASING_SCALE else 1
+        step = _GRID_STEP * oversampling
+        sources = cv2.resize(nodes, None, fx=step, fy=step)[step:-step, step:-step]
+        sampled = cv2.remap(image, sources, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+        if oversampling == 1:
+            return sampled
+        return cv2.resize(sampled, (self.size, self.size), interpolation=cv2.INTER_AREA)
+
+
+@dataclass(frozen=True, eq=False)
+class StereoCrops:
+    """A crop from each eye whose rows match exactly, both centred on one point.
+
+    A point's stereo coordinates are its mean column, its row, and its disparity (left column
+    less right column), in crop pixels. The centre has zero disparity; nearer points have more.
+    """
+
+    rig: Rig
+    left: Crop
+    right: Crop
+
+    @classmethod
+    def aimed(cls, rig: Rig, *, centre: Array, span: float, size: int) -> Self:
+        """Look at a square `span` metres wide around `centre`."""
+        x = unit(rig.eyes[1].origin)
+        y = unit(cross(centre, x))
+        z = cross(x, y)
+        depth = centre @ z
+        fy = size * depth / span
+        # A hand far along the baseline would be stretched by the inverse of this cosine.
+        fx = fy * depth / norm(centre - rig.eyes[1].origin / 2)
+        middle = (size - 1) / 2
+
+        def crop(eye: Eye) -> Crop:
+            cx = middle - fx * ((centre - eye.origin) @ x) / depth
+            return Crop(eye, np.array([fx * x + cx * z, fy * y + middle * z, z]), size)
+
+        return cls(rig, *map(crop, rig.eyes))
+
+    def encode(self, points: Array) -> Array:
+        """Stereo coordinates (..., 3) of points in the rig's frame."""
+        left, right = self.left.project(points), self.right.project(points)
+        return np.concatenate([(left + right) / 2, (left - right)[..., :1]], axis=-1)
+
+    def decode(self, coordinates: Array) -> Array:
+        """Points in the rig's frame for stereo coordinates."""
+        middle, half = coordinates[..., :2], coordinates[..., 2:] * (0.5, 0.0)
+        return self.rig.triangulate(self.left.rays(middle + half), self.right.rays(middle - half))
+
+
+@cache
+def _grid(size: int) -> Array:
+    """Homogeneous crop pixels at the centres of `_GRID_STEP` cells, one cell beyond each edge."""
+    ticks = (np.arange(size // _GRID_STEP + 2) - 0.5) * _GRID_STEP - 0.5
+    return homogeneous(np.stack(np.meshgrid(ticks, ticks), axis=-1))

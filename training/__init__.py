@@ -1,0 +1,1 @@
+"""Synthetic hands, data set readers and the trainer."""
