@@ -1,6 +1,8 @@
 """One camera, or a calibrated pair in any arrangement."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -58,6 +60,31 @@ class Rig:
     def assumed(cls, width: int, height: int) -> Self:
         """One camera without a calibration."""
         return cls.mono(Camera.assumed(width, height))
+
+    @staticmethod
+    def from_yaml(
+        left: str | Path,
+        right: str | Path | None = None,
+        *,
+        rectified: bool = False,
+        image_sizes: Sequence[tuple[int, int]] | None = None,
+        baseline: float | None = None,
+    ) -> "Rig":
+        """The rig in one file for each camera, or in one OpenCV or Kalibr file for both.
+
+        `image_sizes` are each eye's width and height, where they are not the calibration's.
+        `baseline` replaces the distance between the eyes, in metres.
+        """
+        from hand_pose_ros.geometry import calibration  # which imports this module
+
+        paths = [left] if right is None else [left, right]
+        infos = calibration.read_calibration(*paths)
+        try:
+            return calibration.rig_from_infos(
+                infos, image_sizes=image_sizes, rectified=rectified, baseline=baseline
+            )
+        except CalibrationError as error:
+            raise CalibrationError(f"{' and '.join(map(str, paths))}: {error}") from None
 
     @property
     def is_stereo(self) -> bool:

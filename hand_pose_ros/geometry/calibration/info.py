@@ -1,0 +1,80 @@
+"""What a driver or a file says about one camera, before it is interpreted."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hand_pose_ros.geometry.arrays import Array
+
+type Numbers = tuple[float, ...]
+type Size = tuple[int, int]
+"""Width and height."""
+
+IDENTITY = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
+
+
+def flat(values: ArrayLike) -> Numbers:
+    return tuple(np.asarray(values, dtype=float).ravel().tolist())
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where the right camera is in the left one's optical frame."""
+
+    origin: Numbers
+    left_from_right: Numbers = IDENTITY
+
+    @classmethod
+    def from_matrix(cls, left_from_right: Array) -> Self:
+        """From a 4x4 transform."""
+        return cls(flat(left_from_right[:3, 3]), flat(left_from_right[:3, :3]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CameraInfo:
+    """The fields of `sensor_msgs/CameraInfo`, matrices row by row; zero means not given."""
+
+    width: int = 0
+    height: int = 0
+    distortion_model: str = "plumb_bob"
+    d: Numbers = ()
+    k: Numbers = (0.0,) * 9
+    r: Numbers = IDENTITY
+    p: Numbers = (0.0,) * 12
+    binning: tuple[int, int] = (0, 0)
+    roi: tuple[int, int, int, int] = (0, 0, 0, 0)
+    """x and y offset, width and height, in unbinned pixels."""
+    placement: Placement | None = None
+    """For the right camera of a file that states its pose in place of R and P."""
+    name: str = field(default="", compare=False)
+    """The file's camera name, or the message's frame."""
+
+    @classmethod
+    def from_message(cls, message: Any) -> Self:
+        """From an rclpy or rosbags message of ROS 2, or of ROS 1, whose matrices are capitals."""
+        names = "dkrp" if hasattr(message, "k") else "DKRP"
+        d, k, r, p = (flat(getattr(message, name)) for name in names)
+        roi = message.roi
+        return cls(
+            width=int(message.width),
+            height=int(message.height),
+            distortion_model=message.distortion_model,
+            d=d,
+            k=k,
+            r=r,
+            p=p,
+            binning=(int(message.binning_x), int(message.binning_y)),
+            roi=(int(roi.x_offset), int(roi.y_offset), int(roi.width), int(roi.height)),
+            name=message.header.frame_id,
+        )
+
+    @property
+    def is_calibrated(self) -> bool:
+        """An uncalibrated driver publishes zeros."""
+        return self.k[0] != 0 or self.has_projection
+
+    @property
+    def has_projection(self) -> bool:
+        return self.p[0] != 0
