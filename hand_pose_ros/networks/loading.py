@@ -1,0 +1,52 @@
+"""Puts a network on the engine that suits this machine."""
+
+import ctypes
+from pathlib import Path
+from typing import Literal, Protocol
+
+from hand_pose_ros.errors import InputError
+from hand_pose_ros.geometry.arrays import Array
+from hand_pose_ros.networks.registry import find_model
+
+type Device = Literal["auto", "cpu", "cuda"]
+
+
+class Network(Protocol):
+    def __call__(self, *inputs: Array) -> tuple[Array, ...]:
+        """The module's outputs, as new float32 arrays. Each input has the same number of rows."""
+
+
+def load_network(
+    name: str,
+    *,
+    batch: int = 1,
+    device: Device = "auto",
+    threads: int = 2,
+    weights: Path | str | None = None,
+) -> Network:
+    """A network that is ready for calls of 1 to `batch` rows, and accepts more.
+
+    It serves one caller at a time. Nothing is downloaded.
+    """
+    model = find_model(name, weights)
+    if device != "cpu" and has_cuda():
+        from hand_pose_ros.networks.torch_engine import TorchEngine
+
+        return TorchEngine(model.load(), batch=batch, device="cuda")
+    if device == "cuda":
+        raise InputError("device is cuda, but torch finds no CUDA device; use auto or cpu")
+    from hand_pose_ros.networks.openvino_engine import OpenVinoEngine
+
+    return OpenVinoEngine(model, batch=batch, threads=threads)
+
+
+def has_cuda() -> bool:
+    """Asks the driver first, which spares a machine without a GPU the import of torch."""
+    try:
+        if ctypes.CDLL("libcuda.so.1").cuInit(0) != 0:
+            return False
+    except OSError:
+        return False
+    import torch
+
+    return torch.cuda.is_available()

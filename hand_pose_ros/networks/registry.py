@@ -1,0 +1,85 @@
+"""Which networks there are. Reading this table imports no torch."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hand_pose_ros.errors import InputError
+from hand_pose_ros.networks.checkpoints import load_weights, read_identity
+from hand_pose_ros.networks.pretrained import pretrained_path
+
+if TYPE_CHECKING:
+    from torch import nn
+
+SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
+"""Holds `<network>.safetensors`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """A torch module whose inputs and outputs are tensors with one independent row per item.
+
+    Its method `example_inputs(batch)` gives the inputs' shapes and types.
+    """
+
+    factory: str
+    """`module:name` of the class or function that builds it."""
+    arguments: tuple[str, ...] = ()
+    needs_f32: bool = False
+    """Whether bf16, the faster on CPUs that have it, is too coarse."""
+
+    def build(self) -> "nn.Module":
+        return pkgutil.resolve_name(self.factory)(*self.arguments)
+
+
+STAND_INS = {
+    f"{stem}_{size}": Architecture(factory=f"hand_pose_ros.networks.{factory}", arguments=(size,))
+    for stem, factory in [
+        ("palm_detection", "palm_net:PalmNet"),
+        ("hand_landmark", "landmark_net:LandmarkNet"),
+    ]
+    for size in ("full", "lite")
+}
+"""MediaPipe's networks, whose weights are fetched."""
+
+TRAINED: dict[str, Mapping[str, Architecture]] = {}
+"""This project's networks, by name and then by configuration."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """An architecture and the file that holds its weights."""
+
+    name: str
+    architecture: Architecture
+    weights: Path
+
+    def load(self) -> "nn.Module":
+        """The torch module with its weights, in evaluation mode on the CPU."""
+        module = self.architecture.build()
+        if self.name in STAND_INS:
+            from hand_pose_ros.networks.tflite_weights import load_tflite_weights
+
+            load_tflite_weights(module, self.weights)
+        else:
+            load_weights(module, self.weights)
+        return module.eval()
+
+
+def find_model(name: str, weights: Path | str | None = None) -> Model:
+    """The network called `name`, with its usual weights or those of a checkpoint."""
+    if name in STAND_INS and not weights:
+        return Model(name, STAND_INS[name], pretrained_path(name))
+    path = Path(weights).expanduser() if weights else SHIPPED_WEIGHTS / f"{name}.safetensors"
+    network, configuration = read_identity(path)
+    if network != name:
+        raise InputError(f"expected weights for {name}, but {path} holds {network}")
+    known = TRAINED.get(name, {})
+    if configuration not in known:
+        raise InputError(
+            f"{path} holds {name} in the configuration {configuration!r}; "
+            f"expected one of {sorted(known)}"
+        )
+    return Model(name, known[configuration], path)
