@@ -33,7 +33,9 @@ class Crop:
         z = unit(forward)
         x = unit(cross(z, up))
         focal, centre = size / span, (size - 1) / 2
-        return cls(eye, np.array([focal * x + centre * z, focal * cross(z, x) + centre * z, z]), size)
+        return cls(
+            eye, np.array([focal * x + centre * z, focal * cross(z, x) + centre * z, z]), size
+        )
 
     @cached_property
     def ray_from_pixel(self) -> Array:
