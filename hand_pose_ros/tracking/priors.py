@@ -56,6 +56,10 @@ class ShapeBelief:
         self.information = np.linalg.inv(covariance)
         self._first = self.information, self.information @ self.mean
 
+    @property
+    def hand_length(self) -> float:
+        return float(_LENGTH_FROM_SHAPE.ravel() @ self.mean)
+
     def learn(self, shape: Array, information: Array) -> None:
         """Take in a fit's posterior, which used this belief as its prior."""
         decay = 1 / _MEMORY_FRAMES

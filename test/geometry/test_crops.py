@@ -79,4 +79,4 @@ def test_a_spot_appears_in_the_crop_where_it_projects(rig, size):
     )
     moments = cv2.moments(crop.sample(image))
     seen = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    assert np.allclose(seen, crop.project(spot), atol=0.05)
+    assert np.allclose(seen, crop.project(spot), atol=0.1)

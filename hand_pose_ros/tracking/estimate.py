@@ -1,0 +1,128 @@
+"""Estimates a hand's joints in one eye's crop."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from hand_pose_ros.geometry.arrays import Array, Image, cross, norm, unit
+from hand_pose_ros.geometry.crops import Crop
+from hand_pose_ros.geometry.rig import Eye
+from hand_pose_ros.geometry.skeleton import (
+    JOINT_COUNT,
+    TYPICAL_HAND_LENGTH,
+    WRIST,
+    bone_lengths,
+)
+from hand_pose_ros.networks import LandmarkEstimator
+from hand_pose_ros.tracking.sighting import Sighting
+
+type Images = Mapping[Eye, Image]
+"""The eyes that delivered an image, in the rig's order."""
+
+# The framing that the landmark network was trained on: the hand without its outer joints,
+# upright, in a square twice as large and moved towards the fingertips.
+_FRAMED_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+_UP_FROM_JOINTS = np.zeros(JOINT_COUNT)
+_UP_FROM_JOINTS[[WRIST, 5, 9, 13]] = (-1, 0.25, 0.5, 0.25)
+_CROP_SIDE = 2.0
+_CROP_ADVANCE = 0.1
+
+TYPICAL_BONE_TOTAL = 0.79
+"""The sum of a typical hand's 20 bones."""
+
+# The landmark network's errors on a typical hand, in metres.
+_SIDEWAYS_SIGMA = 1e-3 * np.array([4.0, 4.0, 3.5, 3.0, 3.0, *[2.5, 2.5, 2.5, 3.0] * 4])
+_DEPTH_SIGMA = 1e-3 * np.array([14.0, 12, 12, 14, 18, *[10, 10, 13, 17] * 4])
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class View:
+    """One hand as one eye sees it."""
+
+    crop: Crop
+    sighting: Sighting
+    presence: float
+    rightness: float
+    """From -1 for surely a left hand to 1 for surely a right one."""
+    apparent_length: float
+    """The angle that the hand would span if it lay flat and faced the camera."""
+
+    @property
+    def eye(self) -> Eye:
+        return self.crop.eye
+
+    @cached_property
+    def own_crop(self) -> Crop:
+        """The crop that frames the joints as they were found."""
+        return frame_hand(self.eye, self.sighting.rays)
+
+    @property
+    def rough_joints(self) -> Array:
+        """The joints, if the hand is of a typical size."""
+        return self.sighting.points(TYPICAL_BONE_TOTAL)
+
+    def distance_to(self, rays: Array) -> float:
+        """The joints' mean distance from other rays of the same eye, in hand lengths."""
+        return float(norm(self.sighting.rays - rays).mean()) / self.apparent_length
+
+
+def frame_hand(eye: Eye, rays: Array) -> Crop:
+    """The crop for a hand whose joints lie along unit rays from the eye."""
+    forward = unit(rays[_FRAMED_JOINTS].sum(axis=0))
+    right = unit(cross(forward, _UP_FROM_JOINTS @ rays))
+    up = cross(right, forward)
+    flat = rays[_FRAMED_JOINTS] @ np.array([right, up, forward]).T
+    flat = flat[:, :2] / np.maximum(flat[:, 2:], 0.1)
+    low, high = flat.min(axis=0), flat.max(axis=0)
+    x, y = (low + high) / 2 + (0, _CROP_ADVANCE * (high[1] - low[1]))
+    span = _CROP_SIDE * float((high - low).max())
+    return Crop.aimed(
+        eye, forward=forward + x * right + y * up, up=up, span=span, size=LandmarkEstimator.SIZE
+    )
+
+
+def as_colour(image: Image) -> Image:
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
+
+
+class Estimator:
+    def __init__(self, network: LandmarkEstimator) -> None:
+        self._network = network
+
+    def __call__(self, crops: Sequence[Crop], images: Images) -> list[View]:
+        if not crops:
+            return []
+        found = self._network([as_colour(crop.sample(images[crop.eye])) for crop in crops])
+        return [
+            _view(crop, found.pixels[i], found.joints[i], found.presence[i], found.right[i])
+            for i, crop in enumerate(crops)
+        ]
+
+
+def _view(crop: Crop, pixels: Array, joints: Array, presence: float, right: float) -> View:
+    rays = crop.rays(pixels)
+    joints = joints - joints.mean(axis=0)
+    radians_per_metre = np.linalg.norm(rays - rays.mean(axis=0)) / np.linalg.norm(joints[:, :2])
+    log_ranges = joints[:, 2] * radians_per_metre
+    nearness = bone_lengths(rays * np.exp(log_ranges)[:, None]).sum() / TYPICAL_BONE_TOTAL
+
+    ray_sigma = _SIDEWAYS_SIGMA * nearness
+    # The network guesses at joints beyond the image's edge.
+    ray_sigma[~crop.eye.camera.contains(crop.eye.project(crop.eye.origin + rays))] *= 3
+    return View(
+        crop=crop,
+        sighting=Sighting(
+            origin=crop.eye.origin,
+            rays=rays,
+            ray_sigma=ray_sigma,
+            log_ranges=log_ranges,
+            range_sigma=_DEPTH_SIGMA * nearness,
+            has_scale=False,
+        ),
+        presence=float(presence),
+        rightness=float(2 * right - 1),
+        apparent_length=float(TYPICAL_HAND_LENGTH * nearness),
+    )
