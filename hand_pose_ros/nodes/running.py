@@ -1,0 +1,57 @@
+"""Running a node as a process: clear errors, and a quiet end on Ctrl-C."""
+
+import signal
+import sys
+from collections.abc import Callable
+from types import FrameType
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.logging import get_logger
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from hand_pose_ros.errors import InputError
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_STOP_CHECK_PERIOD = 0.1
+
+
+def run(make_node: Callable[[], Node]) -> None:
+    """Spin a node until a signal comes or a callback calls `sys.exit`.
+
+    ROS is still up when `destroy_node` is called, so a node can publish its last words there.
+    """
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        sys.exit(f"ROS did not start; check the arguments and parameter files: {error}")
+    try:
+        _spin(make_node())
+    except InputError as error:
+        get_logger("hand_pose_ros").fatal(str(error))
+        sys.exit(2)
+    finally:
+        rclpy.shutdown()
+
+
+def _spin(node: Node) -> None:
+    # A flag, not KeyboardInterrupt, which would strike in the middle of a callback, or of the
+    # clean-up when both the terminal and `ros2 launch` send the signal.
+    stopping = False
+
+    def stop(_number: int, _frame: FrameType | None) -> None:
+        nonlocal stopping
+        stopping = True
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, stop)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not stopping:
+            executor.spin_once(timeout_sec=_STOP_CHECK_PERIOD)
+    finally:
+        node.destroy_node()
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
