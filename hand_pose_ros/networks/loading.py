@@ -29,18 +29,24 @@ def load_network(
     It serves one caller at a time. Nothing is downloaded.
     """
     model = find_model(name, weights)
-    if device != "cpu" and has_cuda():
+    if resolve_device(device) == "cuda":
         from hand_pose_ros.networks.torch_engine import TorchEngine
 
         return TorchEngine(model.load(), batch=batch, device="cuda")
-    if device == "cuda":
-        raise InputError("device is cuda, but torch finds no CUDA device; use auto or cpu")
     from hand_pose_ros.networks.openvino_engine import OpenVinoEngine
 
     return OpenVinoEngine(model, batch=batch, threads=threads)
 
 
-def has_cuda() -> bool:
+def resolve_device(device: Device) -> Literal["cpu", "cuda"]:
+    if device != "cpu" and _has_cuda():
+        return "cuda"
+    if device == "cuda":
+        raise InputError("device is cuda, but torch finds no CUDA device; use auto or cpu")
+    return "cpu"
+
+
+def _has_cuda() -> bool:
     """Asks the driver first, which spares a machine without a GPU the import of torch."""
     try:
         if ctypes.CDLL("libcuda.so.1").cuInit(0) != 0:

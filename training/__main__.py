@@ -1,0 +1,23 @@
+"""`python -m training`: make data and train the networks."""
+
+import argparse
+import sys
+
+from hand_pose_ros.errors import InputError
+from training import commands
+
+
+def main(argv: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (commands,):
+        module.add_commands(subparsers)
+    arguments = parser.parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except InputError as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""One module for each network and configuration; each names its `Task` class `TASK`."""
