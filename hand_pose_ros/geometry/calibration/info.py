@@ -14,6 +14,9 @@ type Size = tuple[int, int]
 
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
 
+_USB_CAM_SAMPLE = (438.783367, 305.593336, 437.302876, 243.738352)
+"""fx, cx, fy and cy of the file that usb_cam's stock parameters load for any camera."""
+
 
 def flat(values: ArrayLike) -> Numbers:
     return tuple(np.asarray(values, dtype=float).ravel().tolist())
@@ -72,9 +75,22 @@ class CameraInfo:
 
     @property
     def is_calibrated(self) -> bool:
-        """An uncalibrated driver publishes zeros."""
+        """An uncalibrated driver publishes zeros, or a sample that is no camera's."""
+        if np.allclose([self.k[i] for i in (0, 2, 4, 5)], _USB_CAM_SAMPLE, rtol=0, atol=1e-4):
+            return False
         return self.k[0] != 0 or self.has_projection
 
     @property
     def has_projection(self) -> bool:
         return self.p[0] != 0
+
+    @property
+    def window(self) -> Size:
+        """The size of the region of interest, or else of the whole image, before binning."""
+        return self.roi[2] or self.width, self.roi[3] or self.height
+
+    @property
+    def image_size(self) -> Size:
+        """The size of the images that this info describes."""
+        (width, height), (bin_x, bin_y) = self.window, self.binning
+        return width // max(bin_x, 1), height // max(bin_y, 1)

@@ -123,19 +123,17 @@ def _with_size(info: CameraInfo, size: Size | None) -> CameraInfo:
 
 def _windowed(camera: Camera, info: CameraInfo, size: Size | None) -> Camera:
     """The camera after the region of interest, binning and any resizing of the whole image."""
-    left, top, width, height = info.roi
-    width, height = width or info.width, height or info.height
+    (left, top), (width, height) = info.roi[:2], info.window
     if left + width > info.width or top + height > info.height:
         raise CalibrationError(
             f"the region of interest, {width}x{height} at ({left}, {top}), must lie within "
             f"the calibrated {info.width}x{info.height}"
         )
-    bin_x, bin_y = max(info.binning[0], 1), max(info.binning[1], 1)
-    expected = (width // bin_x, height // bin_y)
+    expected = info.image_size
     size = size or expected
     is_whole = (width, height) == (info.width, info.height)
     if size == expected:
-        scale_x, scale_y = 1 / bin_x, 1 / bin_y
+        scale_x, scale_y = (1 / max(binning, 1) for binning in info.binning)
     elif is_whole and abs(size[0] * height - size[1] * width) < max(width, height):
         scale_x, scale_y = size[0] / width, size[1] / height
     else:

@@ -19,10 +19,18 @@ _ALONG_AN_AXIS = np.cos(np.radians(5.0))
 
 def rectified_by_name(topic: str) -> bool | None:
     """Whether a topic's name says that its images are rectified; None if it does not tell."""
-    words = set(re.split(r"[^a-z]+", topic.lower()))
-    if words & {"rect", "rectified"}:
-        return True
-    return False if words & {"raw", "unrectified"} else None
+    for part in reversed(topic.lower().split("/")):
+        words = set(re.split(r"[^a-z]+", part))
+        if words & {"rect", "rectified"}:  # before raw, for RealSense's image_rect_raw
+            return True
+        if words & {"raw", "unrectified"}:
+            return False
+    return None
+
+
+def states_baseline(left: CameraInfo, right: CameraInfo) -> bool:
+    """Whether the infos place the cameras without the help of TF."""
+    return bool(right.placement or _offset_in_projections(left, right).any())
 
 
 def rig_from_infos(
