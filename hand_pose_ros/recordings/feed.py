@@ -5,13 +5,13 @@ from typing import Any
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry.calibration.info import Size
-from hand_pose_ros.recordings.camera_frames import frame_name
 from hand_pose_ros.recordings.camera_settings import FIXED_AT_START, CameraSettings
 from hand_pose_ros.recordings.images import image_size
 from hand_pose_ros.recordings.pairing import QUEUE_LENGTH, Pairer
-from hand_pose_ros.recordings.recording import DEFAULT_RATE, NANOSECONDS
+from hand_pose_ros.recordings.recording import DEFAULT_RATE
 from hand_pose_ros.recordings.rig_source import RigRecipe, RigSource, info_topic
-from hand_pose_ros.recordings.shots import Shot, stamp_of
+from hand_pose_ros.recordings.shots import Shot, frame_of, stamp_of
+from hand_pose_ros.stamps import NANOSECONDS
 
 __all__ = ["CameraFeed", "Shot", "info_topic"]
 
@@ -85,7 +85,7 @@ class CameraFeed:
 
     def add_image(self, stream: int, message: Any) -> list[Shot]:
         """Take an `Image` or `CompressedImage` from `topics[stream]`."""
-        self._frames[stream] = frame_name(message.header.frame_id)
+        self._frames[stream] = frame_of(message)
         self._missed = [0 if i == stream else count + 1 for i, count in enumerate(self._missed)]
         messages = (message,) if len(self.topics) == 1 else self._pair(stream, message)
         if not messages:
@@ -102,8 +102,8 @@ class CameraFeed:
         return self._release_if_ready()
 
     def add_transforms(self, message: Any) -> list[Shot]:
-        """Take a `TFMessage`."""
-        self._source.frames.add(message)
+        """Take a `TFMessage`, static or not: a link's latest value counts."""
+        self._source.transforms.add_message(message, static=True)
         return self._release_if_ready()
 
     def stop_waiting(self) -> list[Shot]:

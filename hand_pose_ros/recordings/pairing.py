@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from statistics import median
 
-from hand_pose_ros.recordings.recording import NANOSECONDS
+from hand_pose_ros.stamps import NANOSECONDS
 
 QUEUE_LENGTH = 30
 """How many images one eye may run ahead of the other."""

@@ -15,9 +15,9 @@ from hand_pose_ros.geometry.calibration import (
     rig_from_infos,
     states_baseline,
 )
-from hand_pose_ros.geometry.calibration.info import Size
-from hand_pose_ros.recordings.camera_frames import FrameTree
+from hand_pose_ros.geometry.calibration.info import Size, flat
 from hand_pose_ros.recordings.camera_settings import CameraSettings
+from hand_pose_ros.recordings.transforms import TransformError, TransformTree
 
 UNCALIBRATED = CameraInfo()
 
@@ -64,7 +64,7 @@ def _rig(recipe: RigRecipe, sizes: tuple[Size, ...]) -> Rig:
 
 class RigSource:
     def __init__(self, settings: CameraSettings, topics: Sequence[str], *, eye_count: int) -> None:
-        self.frames = FrameTree()
+        self.transforms = TransformTree()
         self._topics, self._eye_count = topics, eye_count
         self._infos: list[list[CameraInfo]] = [[] for _ in range(eye_count)]
         self.configure(settings)
@@ -115,7 +115,14 @@ class RigSource:
                 "publish it, or name calibration files in `calibration`"
             )
         elif self.uses_transforms and all(info.is_calibrated for info in infos):
-            right_pose, lacks = self._placement(frames[0], self._settings.right_frame or frames[-1])
+            try:
+                right_pose = self._placement(frames[0], self._settings.right_frame or frames[-1])
+            except TransformError as error:
+                lacks = (
+                    f"the pair has no baseline: {self._origin} state none in Tx (P[3]), and "
+                    f"{error}. Calibrate the cameras as a pair, publish TF between their optical "
+                    "frames, or set `baseline` in metres"
+                )
         return RigRecipe(
             origin=self._origin,
             infos=infos,
@@ -129,24 +136,15 @@ class RigSource:
         known = self._infos[eye] or [UNCALIBRATED]
         return next((info for info in reversed(known) if info.image_size == size), known[-1])
 
-    def _placement(self, left: str, right: str) -> tuple[Placement | None, str | None]:
-        """The right camera's place by TF, or why there is none."""
-        placement = self.frames.placement(left, right)
-        if placement:
-            x, y, z = map(abs, placement.origin)
-            # Between body frames, x forward, a pair side by side would pass for a stacked one.
-            if x > max(y, z) or "optical" in left:
-                return placement, None
-            cause = (
-                f"TF puts {right!r} at {[round(value, 4) for value in placement.origin]} in "
-                f"{left!r}, which does not look like an optical frame (x right, y down)"
+    def _placement(self, left: str, right: str) -> Placement:
+        if left == right:
+            raise TransformError(f"both images name the frame {left!r} (see `right_frame`)")
+        transform = self.transforms.lookup(left, right)
+        x, y, z = abs(transform.translation)
+        # Between body frames, x forward, a pair side by side would pass for a stacked one.
+        if x < max(y, z) and "optical" not in left:
+            raise TransformError(
+                f"TF puts {right!r} at {transform.translation.round(4).tolist()} in {left!r}, "
+                "which does not look like an optical frame (x right, y down)"
             )
-        elif left == right:
-            cause = f"both images are in the frame {left!r}, so TF cannot help (see `right_frame`)"
-        else:
-            cause = f"TF does not join {left!r} and {right!r}"
-        return None, (
-            f"the pair has no baseline: {self._origin} state none in Tx (P[3]), and {cause}. "
-            "Calibrate the cameras as a pair, publish TF between their optical frames, "
-            "or set `baseline` in metres"
-        )
+        return Placement(flat(transform.translation), flat(transform.rotation))

@@ -7,18 +7,22 @@ from typing import Any
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry.arrays import Image
 from hand_pose_ros.geometry.calibration.info import Size
-from hand_pose_ros.recordings.camera_frames import frame_name
 from hand_pose_ros.recordings.camera_settings import CameraSettings
 from hand_pose_ros.recordings.eyes import decode_eyes
 from hand_pose_ros.recordings.images import eight_bits
-from hand_pose_ros.recordings.recording import DEFAULT_FRAME_ID, NANOSECONDS, Frame
+from hand_pose_ros.recordings.recording import DEFAULT_FRAME_ID, Frame
 from hand_pose_ros.recordings.rig_source import RigRecipe
+from hand_pose_ros.stamps import stamp_to_ns
 
 
 def stamp_of(message: Any) -> int:
     """A message's stamp in nanoseconds."""
-    stamp = message.header.stamp
-    return int(stamp.sec) * NANOSECONDS + int(stamp.nanosec)
+    return stamp_to_ns(message.header.stamp)
+
+
+def frame_of(message: Any) -> str:
+    """A message's frame, without the leading slash of ROS 1."""
+    return message.header.frame_id.lstrip("/") or DEFAULT_FRAME_ID
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,7 +73,7 @@ class Shot:
             stamp_ns=self.stamp_ns,
             images=images,
             rig=self.recipe.rig(sizes),
-            frame_id=frame_name(self.header.frame_id) or DEFAULT_FRAME_ID,
+            frame_id=frame_of(self.messages[0]),
         )
 
     def _eyes(self, stream: int) -> tuple[Image, ...]:

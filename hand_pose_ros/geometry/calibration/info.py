@@ -6,15 +6,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hand_pose_ros.geometry.arrays import Array
-
 type Numbers = tuple[float, ...]
 type Size = tuple[int, int]
 """Width and height."""
 
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
 
-_USB_CAM_SAMPLE = (438.783367, 305.593336, 437.302876, 243.738352)
+_USB_CAM_SAMPLE = (438.783, 305.593, 437.303, 243.738)
 """fx, cx, fy and cy of the file that usb_cam's stock parameters load for any camera."""
 
 
@@ -28,11 +26,6 @@ class Placement:
 
     origin: Numbers
     left_from_right: Numbers = IDENTITY
-
-    @classmethod
-    def from_matrix(cls, left_from_right: Array) -> Self:
-        """From a 4x4 transform."""
-        return cls(flat(left_from_right[:3, 3]), flat(left_from_right[:3, :3]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +69,7 @@ class CameraInfo:
     @property
     def is_calibrated(self) -> bool:
         """An uncalibrated driver publishes zeros, or a sample that is no camera's."""
-        if np.allclose([self.k[i] for i in (0, 2, 4, 5)], _USB_CAM_SAMPLE, rtol=0, atol=1e-4):
+        if tuple(round(self.k[i], 3) for i in (0, 2, 4, 5)) == _USB_CAM_SAMPLE:
             return False
         return self.k[0] != 0 or self.has_projection
 

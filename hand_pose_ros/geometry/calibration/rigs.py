@@ -57,14 +57,15 @@ def rig_from_infos(
         return Rig.assumed(*(size or (info.width, info.height)))
     left, right = (_stereo_camera(eye, infos[eye], sizes[eye], rectified) for eye in (0, 1))
     origin, left_from_right = _extrinsics(infos, right_pose, rectified=bool(rectified))
-    origin = origin * (_length(float(norm(origin)), baseline) / max(float(norm(origin)), 1e-300))
+    stated = float(norm(origin))
+    origin = origin * (_length(stated, baseline) / stated)
     return Rig.stereo(left, right, right_origin=origin, left_from_right=left_from_right)
 
 
 def _stereo_camera(eye: int, info: CameraInfo, size: Size | None, rectified: bool | None) -> Camera:
     try:
         if not info.is_calibrated:
-            raise CalibrationError("it is not calibrated (K[0] is 0), and a stereo pair must be")
+            raise CalibrationError("it is not calibrated (K is zero, or a driver's sample)")
         return camera_from_info(info, size, rectified=rectified)
     except CalibrationError as error:
         raise CalibrationError(f"{EYE_NAMES[eye]} camera: {error}") from None
