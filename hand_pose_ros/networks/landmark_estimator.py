@@ -8,6 +8,9 @@ import numpy as np
 from hand_pose_ros.geometry.arrays import Array, Image
 from hand_pose_ros.networks.loading import Device, load_network
 
+_DEPTH_SCALE = 0.4
+"""The network gives depth in pixels times this."""
+
 
 class Landmarks(NamedTuple):
     """One row for each crop. Axes are the crop's: x right, y down, z away from the camera."""
@@ -15,7 +18,7 @@ class Landmarks(NamedTuple):
     pixels: Array
     """(n, 21, 2), (0, 0) being the centre of the top left pixel."""
     depths: Array
-    """(n, 21) beyond the wrist, in pixels."""
+    """(n, 21) beyond the wrist, in pixels; closer to the truth than the z of `joints`."""
     joints: Array
     """(n, 21, 3) metres from the hand's middle."""
     presence: Array
@@ -43,7 +46,7 @@ class LandmarkEstimator:
         points = points.reshape(-1, 21, 3)
         return Landmarks(
             pixels=points[..., :2] - 0.5,
-            depths=points[..., 2],
+            depths=points[..., 2] / _DEPTH_SCALE,
             joints=joints.reshape(-1, 21, 3),
             presence=presence[:, 0],
             right=right[:, 0],
