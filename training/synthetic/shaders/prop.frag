@@ -1,0 +1,3 @@
+void main() {
+    fragment = vec4(encoded(printed()), NOBODY);
+}
