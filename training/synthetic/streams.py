@@ -18,13 +18,17 @@ from training.synthetic.subjects import SUBJECTS, Split
 
 _CLOSE_UP_SPAN = 1.55
 """In hand lengths."""
+_LEAST_VISIBLE = 0.25
 _EMPTY_SHARE = 0.12
 
 
 def close_up(seed: int, index: int, split: Split = "train", kind: str | None = None) -> Sample:
     """A window of each eye's raw image around `hands[0]`. The rig is that of the windows."""
     rng = sample_rng(seed, index, split)
-    return render(close_up_scene(rng, split, kind), rng)
+    while True:
+        sample = render(close_up_scene(rng, split, kind), rng)
+        if np.mean(sample.hands[0].visible) >= _LEAST_VISIBLE:  # type: ignore[arg-type]
+            return sample
 
 
 def frame(seed: int, index: int, split: Split = "train", kind: str | None = None) -> Sample:
