@@ -4,13 +4,14 @@ import argparse
 import sys
 
 from hand_pose_ros.errors import InputError
-from training import commands
+from training import commands, pack
+from training.photos import commands as photo_commands
 
 
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (commands,):
+    for module in (commands, photo_commands, pack):
         module.add_commands(subparsers)
     arguments = parser.parse_args(argv)
     try:

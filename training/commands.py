@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from hand_pose_ros.errors import InputError
 from training import tasks
+from training.photos import load_photos
 
 if TYPE_CHECKING:
     from training.task import Recipe, Task
@@ -52,6 +53,9 @@ def _train(arguments: argparse.Namespace) -> None:
 
     task_type = find_task(arguments.task)
     recipe = change_recipe(task_type.recipe_type, arguments.set)
+    if task_type.identity.configuration == "fast":
+        # Weights that have seen only rendered hands do well on those and fail on real ones.
+        load_photos()
     with join(arguments.device) as process:
         with process.local_leader_first():
             task = task_type(recipe)

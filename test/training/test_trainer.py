@@ -152,3 +152,10 @@ def test_a_bad_recipe_is_named(tmp_path, change, message):
 def test_an_unknown_task_is_named():
     with pytest.raises(InputError, match="got 'nothing'"):
         find_task("nothing")
+
+
+def test_a_fast_recipe_refuses_to_run_without_real_photos(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(find_task(TASK), "identity", Identity("spot", "fast"))
+    with pytest.raises(SystemExit, match=r"real photos.*python -m training photos"):
+        train(tmp_path / "run")
