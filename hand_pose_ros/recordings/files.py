@@ -39,7 +39,8 @@ class FileRecording(Recording):
         self._truth_file = truth_file
         self.rate, self.frame_count = self._readers[0].rate, self._readers[0].count
         self.unrelated = options.photos
-        self.sources = (*eyes, *calibration, *([truth_file] if truth_file else []))
+        images = (file for reader in self._readers for file in reader.files)
+        self.sources = (*images, *calibration, *([truth_file] if truth_file else []))
         if len(eyes) == 2:
             _check_pair(*self._readers)
 
@@ -49,10 +50,13 @@ class FileRecording(Recording):
         left, right = (_find_eye(folder, name) for name in _EYES)
         if right and not left:
             raise InputError(f"{folder} has {right.name} but neither left.mp4 nor a folder left/")
+        if right and options.layout != "separate":
+            raise InputError(f"{folder} has {right.name}, so its layout is not {options.layout}")
         eyes = [left or folder, *([right] if right and not options.mono else [])]
-        wanted = [folder / f"{name}.yaml" for name in _EYES[: len(eyes)]]
+        is_pair = len(eyes) == 2 or (options.layout != "separate" and not options.mono)
+        wanted = [folder / f"{name}.yaml" for name in _EYES[: 1 + is_pair]]
         missing = [path for path in wanted if not path.exists()]
-        if len(eyes) == 2 and missing and not options.calibration:
+        if is_pair and missing and not options.calibration:
             raise CalibrationError(
                 f"a stereo pair needs both eyes' calibrations, but {missing[0]} is missing. "
                 "Give --calibration LEFT.yaml RIGHT.yaml, or --mono for the left eye alone"

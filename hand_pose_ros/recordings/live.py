@@ -15,6 +15,8 @@ from hand_pose_ros.recordings.recording import DEFAULT_RATE, Frame, Recording
 class LiveCamera(Recording):
     """Gives frames until the caller stops; each iteration goes on from the present."""
 
+    endless = True
+
     def __init__(self, number: int, options: ReadOptions) -> None:
         self._number = number
         self._optics = Optics(options.calibration, options)
@@ -23,6 +25,10 @@ class LiveCamera(Recording):
             raise InputError(
                 f"cannot open camera {number}: it is absent, in use, or closed to this user"
             )
+        if options.calibration:
+            width, height = self._optics.calibrated_size()
+            self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+            self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
         # With a longer queue, a slow tracker would be handed old frames.
         self._capture.set(cv2.CAP_PROP_BUFFERSIZE, 1)
         rate = self._capture.get(cv2.CAP_PROP_FPS)

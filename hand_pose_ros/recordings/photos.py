@@ -4,11 +4,9 @@ import re
 from collections.abc import Generator, Sequence
 from pathlib import Path
 
-import cv2
-import numpy as np
-
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry.arrays import Image
+from hand_pose_ros.recordings.images import decode_file_bytes
 from hand_pose_ros.recordings.recording import DEFAULT_RATE, nominal_stamp_ns
 
 # Phones' HEIC is listed so that it is refused by name and not passed over in silence.
@@ -25,27 +23,24 @@ class PhotoReader:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._files = images_in(path) if path.is_dir() else [path]
-        if not self._files:
+        self.files = images_in(path) if path.is_dir() else [path]
+        if not self.files:
             raise InputError(f"{path} holds no images")
-        self.count = len(self._files)
+        self.count = len(self.files)
 
     def __iter__(self) -> Generator[tuple[int, Image]]:
-        for index, file in enumerate(self._files):
+        for index, file in enumerate(self.files):
             yield nominal_stamp_ns(index), read_image(file)
 
 
 def read_image(path: Path) -> Image:
     """Grey or BGR, turned upright as its EXIF data says."""
     try:
-        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYCOLOR)
+        return decode_file_bytes(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except cv2.error:
-        image = None
-    if image is None:
-        raise InputError(f"cannot decode {path}: it is damaged, or not a PNG, JPEG or the like")
-    return image
+    except InputError as error:
+        raise InputError(f"cannot decode {path}: {error}") from None
 
 
 def images_in(folder: Path) -> list[Path]:

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
@@ -19,6 +19,7 @@ from hand_pose_ros.recordings.poses import HandRecord, PoseFrame
 log = logging.getLogger(__name__)
 
 VERSION = 1
+POSE_SUFFIXES = (".jsonl", ".json", ".ndjson")
 MAX_LINE_LENGTH = 1_000_000
 """Eight hands take 25,000 characters."""
 _MAX_MAGNITUDE = 1e9
@@ -151,7 +152,7 @@ class PoseWriter:
     def close(self) -> None:
         self._file.close()
 
-    def __enter__(self) -> "PoseWriter":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -38,7 +38,9 @@ class PoseFrame:
     hands: tuple[HandRecord, ...]
     stamp_ns: int | None = None
     frame_id: str | None = None
+    exhaustive: bool = True
+    """False for truth that follows some hands and says nothing of others."""
 
 
 type Truth = Mapping[int, PoseFrame]
-"""Labels by frame number. A frame that is left out has no labels; one without hands has none."""
+"""Labels by frame number. A frame that is left out has no labels; one with no hands shows none."""

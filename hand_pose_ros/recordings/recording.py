@@ -6,15 +6,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from hand_pose_ros.geometry import Rig
 from hand_pose_ros.geometry.arrays import Image
 from hand_pose_ros.recordings.poses import Truth
+from hand_pose_ros.stamps import NANOSECONDS
 
 DEFAULT_RATE = 30.0
 DEFAULT_FRAME_ID = "camera_optical"
-NANOSECONDS = 1_000_000_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -23,10 +23,15 @@ class Frame:
 
     index: int
     stamp_ns: int
-    images: tuple[Image, ...]
+    images: tuple[Any, ...]
+    """An `Image` for each eye; the right one is None while that camera has dropped out."""
     rig: Rig
     """The same object from frame to frame, until the images' size or calibration changes."""
     frame_id: str = DEFAULT_FRAME_ID
+
+    @property
+    def left(self) -> Image:
+        return self.images[0]
 
     @property
     def stamp(self) -> float:
@@ -41,6 +46,10 @@ class Recording(ABC):
     """Exact for images; for a video or a bag, what its index says."""
     unrelated: bool = False
     """Whether the frames are separate photos, with nothing to track from one to the next."""
+    endless: bool = False
+    """Whether the frames go on until the caller stops."""
+    stamped: bool = False
+    """Whether the stamps are the camera's own, and not counted from the first frame."""
     sources: tuple[Path, ...] = ()
     """The files and folders that are read, and so must not be written."""
 

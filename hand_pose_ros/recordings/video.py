@@ -12,7 +12,9 @@ import numpy as np
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry.arrays import Image
-from hand_pose_ros.recordings.recording import DEFAULT_RATE, NANOSECONDS
+from hand_pose_ros.geometry.calibration.info import Size
+from hand_pose_ros.recordings.recording import DEFAULT_RATE
+from hand_pose_ros.stamps import NANOSECONDS
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +26,7 @@ class VideoReader:
     """A video's frames, upright, each with its time since the first."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.files = path, [path]
         with self._open() as container:
             if not container.streams.video:
                 raise InputError(f"{path} holds no video")
@@ -59,9 +61,11 @@ class VideoReader:
 
 
 class VideoWriter:
-    """H.264 that browsers play. The first image sets the size; others are fitted into it."""
+    """H.264 that browsers play. Images are fitted into `size`, by default the first one's."""
 
-    def __init__(self, path: Path | str, rate: float, *, quality: int = 20) -> None:
+    def __init__(
+        self, path: Path | str, rate: float, *, size: Size | None = None, quality: int = 20
+    ) -> None:
         """`quality` is x264's rate factor: lower is better and larger."""
         path = Path(path)
         if path.suffix.lower() not in H264_SUFFIXES:
@@ -72,11 +76,12 @@ class VideoWriter:
             rate=Fraction(rate).limit_denominator(1001),
             options={"crf": str(quality), "preset": "veryfast"},
         )
-        self._size: tuple[int, int] | None = None
+        self._wanted_size = size
+        self._size: Size | None = None
 
     def write(self, image: Image) -> None:
         if self._size is None:
-            height, width = image.shape[:2]
+            width, height = self._wanted_size or image.shape[1::-1]
             self._size = width + width % 2, height + height % 2  # 4:2:0 needs even sides
             codec = self._stream.cctx
             codec.width, codec.height, codec.pix_fmt = *self._size, "yuv420p"

@@ -1,0 +1,69 @@
+"""What `track` and `evaluate` share: the input, the tracker, progress and interruption."""
+
+import signal
+from argparse import Namespace
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from hand_pose_ros.cli.options import settings_from
+from hand_pose_ros.recordings import Frame, ReadOptions, open_recording
+from hand_pose_ros.tracking import TrackerSettings
+
+if TYPE_CHECKING:
+    from hand_pose_ros.tracking import HandTracker
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Session:
+    """While frames are read, Ctrl-C ends them after the one in hand, so that outputs stay whole."""
+
+    def __init__(self, arguments: Namespace) -> None:
+        self._settings = settings_from(arguments, TrackerSettings)
+        self._closing = ExitStack()
+        self.recording = self._closing.enter_context(
+            open_recording(arguments.input, settings_from(arguments, ReadOptions))
+        )
+        self.interrupted = False
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        weights = self._settings.weights
+        return (*self.recording.sources, *([Path(weights)] if weights else []))
+
+    def tracker(self) -> "HandTracker":
+        # A bad input or calibration is reported before the networks take seconds to load.
+        rig = self.recording.rig
+        from hand_pose_ros.networks.pretrained import fetch_pretrained
+        from hand_pose_ros.tracking import HandTracker
+
+        fetch_pretrained()
+        return HandTracker(rig, self._settings)
+
+    def frames(self) -> Generator[Frame]:
+        for number in _STOP_SIGNALS:
+            if signal.getsignal(number) is not signal.SIG_IGN or number != signal.SIGHUP:  # nohup
+                self._closing.callback(signal.signal, number, signal.signal(number, self._stop))
+        bar = tqdm(total=self.recording.frame_count, unit=" frames", leave=False, disable=None)
+        with logging_redirect_tqdm(), bar, closing(iter(self.recording)) as frames:
+            for frame in frames:
+                yield frame
+                bar.update()
+                if self.interrupted:
+                    return
+
+    def _stop(self, *_: object) -> None:
+        if self.interrupted:
+            raise KeyboardInterrupt
+        self.interrupted = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.close()
