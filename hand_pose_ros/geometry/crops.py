@@ -41,6 +41,11 @@ class Crop:
     def ray_from_pixel(self) -> Array:
         return np.linalg.inv(self.pixel_from_ray)
 
+    @property
+    def pixel_angle(self) -> float:
+        """Radians between rows, on the optical axis."""
+        return float(norm(self.ray_from_pixel[:, 1]))
+
     def project(self, points: Array) -> Array:
         """Crop pixels (..., 2) of points (..., 3) in the rig's frame."""
         projected = (points - self.eye.origin) @ self.pixel_from_ray.T
@@ -105,6 +110,13 @@ class StereoCrops:
         """Points in the rig's frame for stereo coordinates."""
         middle, half = coordinates[..., :2], coordinates[..., 2:] * (0.5, 0.0)
         return self.rig.triangulate(self.left.rays(middle + half), self.right.rays(middle - half))
+
+
+def parallax_of(rig: Rig, point: Array) -> float:
+    """The angle between the eyes as seen from a point, in radians while that is small."""
+    baseline = rig.eyes[1].origin
+    towards = point - baseline / 2
+    return float(norm(cross(baseline, towards)) / (towards @ towards))
 
 
 @cache

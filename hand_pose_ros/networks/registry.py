@@ -44,7 +44,11 @@ STAND_INS = {
 }
 """MediaPipe's networks, whose weights are fetched."""
 
-TRAINED: dict[str, Mapping[str, Architecture]] = {}
+TRAINED: dict[str, Mapping[str, Architecture]] = {
+    "bi_pose_ren": {
+        "fast": Architecture(factory="hand_pose_ros.networks.bi_pose_ren.fast:FastBiPoseRen"),
+    },
+}
 """This project's networks, by name and then by configuration."""
 
 

@@ -17,6 +17,7 @@ from hand_pose_ros.geometry.skeleton import (
     bone_lengths,
 )
 from hand_pose_ros.networks import LandmarkEstimator
+from hand_pose_ros.networks.convention import JOINTS_FROM_LANDMARKS
 from hand_pose_ros.tracking.sighting import Sighting
 
 type Images = Mapping[Eye, Image]
@@ -30,12 +31,12 @@ _UP_FROM_JOINTS[[WRIST, 5, 9, 13]] = (-1, 0.25, 0.5, 0.25)
 _CROP_SIDE = 2.0
 _CROP_ADVANCE = 0.1
 
-TYPICAL_BONE_TOTAL = 0.79
+TYPICAL_BONE_TOTAL = 0.80
 """The sum of a typical hand's 20 bones."""
 
 # The landmark network's errors on a typical hand, in metres.
-_SIDEWAYS_SIGMA = 1e-3 * np.array([4.0, 4.0, 3.5, 3.0, 3.0, *[2.5, 2.5, 2.5, 3.0] * 4])
-_DEPTH_SIGMA = 1e-3 * np.array([14.0, 12, 12, 14, 18, *[10, 10, 13, 17] * 4])
+_SIDEWAYS_SIGMA = 1e-3 * np.array([4.5, 5.0, 4.0, 4.5, 3.0, *[5.0, 4.0, 4.0, 3.0] * 4])
+_DEPTH_SIGMA = 1e-3 * np.array([24.0, 20, 16, 20, 24, *[13, 12, 15, 22] * 4])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -97,16 +98,14 @@ class Estimator:
             return []
         found = self._network([as_colour(crop.sample(images[crop.eye])) for crop in crops])
         return [
-            _view(crop, found.pixels[i], found.joints[i], found.presence[i], found.right[i])
+            _view(crop, found.pixels[i], found.depths[i], found.presence[i], found.right[i])
             for i, crop in enumerate(crops)
         ]
 
 
-def _view(crop: Crop, pixels: Array, joints: Array, presence: float, right: float) -> View:
-    rays = crop.rays(pixels)
-    joints = joints - joints.mean(axis=0)
-    radians_per_metre = np.linalg.norm(rays - rays.mean(axis=0)) / np.linalg.norm(joints[:, :2])
-    log_ranges = joints[:, 2] * radians_per_metre
+def _view(crop: Crop, pixels: Array, depths: Array, presence: float, right: float) -> View:
+    rays, depths = crop.rays(JOINTS_FROM_LANDMARKS @ pixels), JOINTS_FROM_LANDMARKS @ depths
+    log_ranges = (depths - depths.mean()) * crop.pixel_angle
     nearness = bone_lengths(rays * np.exp(log_ranges)[:, None]).sum() / TYPICAL_BONE_TOTAL
 
     ray_sigma = _SIDEWAYS_SIGMA * nearness

@@ -7,13 +7,19 @@ import numpy as np
 
 from hand_pose_ros.geometry import Rig
 from hand_pose_ros.geometry.arrays import Array, cross, norm, unit
+from hand_pose_ros.geometry.crops import parallax_of
+from hand_pose_ros.geometry.skeleton import TYPICAL_HAND_LENGTH
 from hand_pose_ros.tracking.estimate import View
+from hand_pose_ros.tracking.sighting import Sighting
 
 POSSIBLE_HAND_LENGTHS = (0.105, 0.28)
 """From a small child's to a giant's, with room for the error of one frame."""
 _MAX_ROW_OFFSET = 0.08
 _MAX_ROW_SCATTER = 0.09
 """Both in hand lengths."""
+_DISPARITY_SIGMA = 0.001
+_DISPARITY_SIGMA_GROWTH = 0.006
+"""Metres at a typical hand, and more for each radian between the eyes."""
 
 
 class Verdict(Enum):
@@ -35,6 +41,32 @@ class Match:
     """The median of `row_errors`, in hand lengths."""
     hand_length: float
     """Metres, from the hand's distance and apparent size."""
+
+
+def disparity_sighting(rig: Rig, match: Match) -> Sighting:
+    """The ranges that a match gives.
+
+    Near eyes see much the same picture and share most of their error, so disparity is far better
+    than two separate sightings would suggest.
+    """
+    origin = rig.eyes[1].origin / 2
+    offsets = match.points - origin
+    ranges, parallax = (
+        norm(offsets),
+        parallax_of(rig, np.sort(match.points, axis=0)[len(offsets) // 2]),
+    )
+    nearness = match.hand_length / TYPICAL_HAND_LENGTH / _median(ranges)
+    sigma = (_DISPARITY_SIGMA + _DISPARITY_SIGMA_GROWTH * parallax) * nearness
+    # A joint whose rows disagree has been misplaced in one eye, and its disparity with it.
+    sigma = np.hypot(sigma, match.row_errors - _median(match.row_errors))
+    return Sighting(
+        origin=origin,
+        rays=offsets / ranges[:, None],
+        ray_sigma=np.full(len(ranges), np.inf),
+        log_ranges=np.log(ranges),
+        range_sigma=sigma / parallax,
+        has_scale=True,
+    )
 
 
 def match_views(rig: Rig, left: View, right: View) -> Match:

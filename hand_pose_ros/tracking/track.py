@@ -11,7 +11,6 @@ from hand_pose_ros.geometry.rig import Eye
 from hand_pose_ros.geometry.skeleton import TYPICAL_HAND_LENGTH
 from hand_pose_ros.tracking.estimate import TYPICAL_BONE_TOTAL, View
 from hand_pose_ros.tracking.fit import Expectation, Fit, fit_skeleton, rough_skeleton
-from hand_pose_ros.tracking.matching import Match
 from hand_pose_ros.tracking.priors import ShapeBelief
 from hand_pose_ros.tracking.sighting import Sighting
 from hand_pose_ros.tracking.smoothing import PoseFilter
@@ -65,16 +64,14 @@ class Track:
             joints = next(iter(self.views.values())).rough_joints
         return unit(joints - eye.origin)
 
-    def fit_views(self, match: Match | None) -> Fit:
-        """Fit the current views, from the expected pose and, where that fails, from scratch."""
-        sightings = [view.sighting for view in self.views.values()]
+    def fit_anew(self, sightings: Sequence[Sighting], *, hand_length: float) -> Fit:
+        """Fit from the expected pose and, where that fails, from the first sighting alone."""
         fits = []
         if self.expectation:
             fits.append(self.fit(self.expectation.skeleton, sightings))
             if fits[0].cost < _POOR_COST * len(sightings):
                 return fits[0]
-        length = match.hand_length if match and not self.is_measured else self.shape.hand_length
-        points = sightings[0].points(TYPICAL_BONE_TOTAL * length / TYPICAL_HAND_LENGTH)
+        points = sightings[0].points(TYPICAL_BONE_TOTAL * hand_length / TYPICAL_HAND_LENGTH)
         start = rough_skeleton(self.side, points, self.shape.mean)
         fits.append(self.fit(start, sightings, iterations=_FRESH_ITERATIONS))
         return min(fits, key=lambda fit: fit.cost)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -14,9 +15,11 @@ from hand_pose_ros.tracking.association import Associator
 from hand_pose_ros.tracking.drawing import draw_silhouettes
 from hand_pose_ros.tracking.estimate import Estimator, Images
 from hand_pose_ros.tracking.find import HandFinder
+from hand_pose_ros.tracking.fit import Fit
 from hand_pose_ros.tracking.health import CalibrationMonitor, Health
-from hand_pose_ros.tracking.matching import Match, Verdict, match_views
+from hand_pose_ros.tracking.matching import Match, Verdict, disparity_sighting, match_views
 from hand_pose_ros.tracking.priors import ShapeBelief
+from hand_pose_ros.tracking.refine import Refiner, load_refiner
 from hand_pose_ros.tracking.settings import FIXED_AT_START, TrackerSettings
 from hand_pose_ros.tracking.track import Track
 
@@ -26,6 +29,8 @@ _MEMORY = 0.7
 """Seconds for which a hand that is lost keeps its id."""
 _LONGEST_STEP = 1.5
 """Seconds between frames beyond which time has jumped."""
+_FIRST_REFINEMENTS = 3
+"""A new hand's guide has no earlier frames to lean on, so it is refined again and again."""
 _UNKNOWN_LENGTH_SIGMA = 0.07
 _UNKNOWN_LENS_SIGMA = 0.25
 """Shares of the distance that one camera's depth is off by."""
@@ -59,6 +64,10 @@ class HandTracker:
                     track.shape = ShapeBelief(settings.hand_length)
                     track.forget_motion()
         self._settings = settings
+
+    @cached_property
+    def _refine(self) -> Refiner:
+        return load_refiner(self._settings)
 
     @property
     def health(self) -> Health:
@@ -151,9 +160,17 @@ class HandTracker:
         if match and not track.is_measured:
             track.shape = ShapeBelief(self._settings.hand_length)
             track.forget_motion()
-        fit = track.fit_views(match)
+        sightings = [view.sighting for view in track.views.values()]
+        if match:
+            sightings.append(disparity_sighting(self.rig, match))
+        length = match.hand_length if match else track.shape.hand_length
+        fit = track.fit_anew(sightings, hand_length=length)
         if not (fit.skeleton.joints[:, 2].mean() > 0 and np.isfinite(fit.cost)):
             return None
+
+        refined = False
+        if match and self._settings.refine and self._settings.weights:
+            fit, refined = self._refined(track, fit, images)
 
         track.is_measured |= match is not None
         skeleton = track.advance(
@@ -182,7 +199,17 @@ class HandTracker:
             eye_disagreement=float(np.abs(match.row_errors).mean() * left.camera.fy)
             if match
             else None,
+            refined=refined,
         )
+
+    def _refined(self, track: Track, fit: Fit, images: Images) -> tuple[Fit, bool]:
+        refined = False
+        for _ in range(1 if track.expectation else _FIRST_REFINEMENTS):
+            sighting = self._refine(self.rig, list(images.values()), fit.skeleton.joints)
+            if sighting is None:
+                break
+            fit, refined = track.fit(fit.skeleton, [sighting]), True
+        return fit, refined
 
     def _trusted_match(self, track: Track) -> Match | None:
         """The two eyes' match; through a faulty calibration, the left eye is kept alone."""

@@ -1,0 +1,55 @@
+"""The `fast` Bi-Pose-REN's input, made the same way in training and in tracking."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from hand_pose_ros.geometry import Rig
+from hand_pose_ros.geometry.arrays import Array, Image
+from hand_pose_ros.geometry.crops import StereoCrops
+from hand_pose_ros.geometry.skeleton import JOINT_COUNT, hand_length
+
+CROP_SIZE = 160
+CROP_SPAN = 1.5
+"""The side of a crop, in hand lengths."""
+REGION = 32
+"""Crop pixels along the side of the region around each joint."""
+
+_CORE = slice(REGION // 2 - 2, REGION // 2 + 2)
+_DARK_LEVEL = 4.0
+_FAINT_CONTRAST = 0.03
+"""Both keep noise from being stretched into a picture."""
+
+
+def aim_crops(rig: Rig, joints: Array) -> StereoCrops:
+    centre = (joints.min(axis=0) + joints.max(axis=0)) / 2
+    return StereoCrops.aimed(
+        rig, centre=centre, span=CROP_SPAN * hand_length(joints), size=CROP_SIZE
+    )
+
+
+def sample_grey(crops: StereoCrops, images: Sequence[Image]) -> Image:
+    """(2, size, size)."""
+    sampled = crops.left.sample(images[0]), crops.right.sample(images[1])
+    return np.array([cv2.cvtColor(c, cv2.COLOR_BGR2GRAY) if c.ndim == 3 else c for c in sampled])
+
+
+def cut_regions(crops: Image, guide: Array) -> tuple[Array, Array]:
+    """Each eye's regions (2, 21, REGION, REGION) around a guide, and the guide about its mean.
+
+    The regions have equal exposure and unit contrast. They are cut here and not in the network,
+    because bf16 could not place them to a hundredth of a pixel.
+    """
+    regions = np.empty((2, JOINT_COUNT, REGION, REGION), np.float32)
+    for crop, eye_regions, sign in zip(crops, regions, (0.5, -0.5), strict=True):
+        for (column, row, disparity), region in zip(guide.tolist(), eye_regions, strict=True):
+            centre = (column + sign * disparity, row)
+            cv2.getRectSubPix(crop, (REGION, REGION), centre, region, cv2.CV_32F)
+
+    # The eyes' backgrounds differ, so exposure is judged on the joints alone.
+    regions /= regions[..., _CORE, _CORE].mean(axis=(1, 2, 3), keepdims=True) + _DARK_LEVEL
+    regions -= regions.mean(axis=(0, 2, 3), keepdims=True)
+    variances = np.einsum("ejyx,ejyx->j", regions, regions) / (2 * REGION**2)
+    regions /= np.sqrt(variances + _FAINT_CONTRAST**2)[:, None, None]
+    return regions, (guide - guide.mean(axis=0)).astype(np.float32)

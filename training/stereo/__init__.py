@@ -1,0 +1,1 @@
+"""What the `fast` Bi-Pose-REN learns from: crop pairs, rendered or warped, and wrong guides."""

@@ -1,0 +1,151 @@
+"""Trains the Bi-Pose-REN that ships, on renders and warped photos."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from pydantic import Field
+from torch import Tensor, nn
+
+from hand_pose_ros.geometry.arrays import Array
+from hand_pose_ros.geometry.skeleton import JOINT_COUNT, TIPS
+from hand_pose_ros.networks.bi_pose_ren.fast import FastBiPoseRen
+from hand_pose_ros.networks.bi_pose_ren.regions import CROP_SIZE, cut_regions
+from hand_pose_ros.networks.checkpoints import Identity
+from training.muon import Muon
+from training.photos import load_photos
+from training.stereo.guides import wrong_guide
+from training.stereo.pairs import SHARD, rendered_pairs
+from training.stereo.warps import warped_pair
+from training.task import Batch, Recipe, Task
+
+_JOINT_WEIGHTS = torch.ones(JOINT_COUNT).index_fill(0, torch.tensor([0, *TIPS]), 2.0)
+_DISPARITY_WEIGHT = 2.0
+_TEACHER_WEIGHT = 0.3
+"""For a photo's positions, which are model-labelled; its disparities are exact."""
+
+
+class FastRecipe(Recipe):
+    steps: int = 40_000
+    batch_size: int = 16
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.03
+    validate_every: int = 2000
+    renders: int = Field(
+        default=30_000, ge=1, description="Rendered pairs to cache and learn from."
+    )
+    warps: int = Field(default=5000, ge=1, description="Warped photos to learn from.")
+    photo_share: float = Field(default=0.12, gt=0, lt=1, description="Their share of each batch.")
+    validation_pairs: int = Field(default=500, ge=1, description="Renders of other subjects.")
+
+
+class FastBiPoseRenTask(Task[FastRecipe]):
+    identity = Identity("bi_pose_ren", "fast")
+    recipe_type = FastRecipe
+
+    def __init__(self, recipe: FastRecipe) -> None:
+        super().__init__(recipe)
+        photos, rng = load_photos(), np.random.default_rng(recipe.seed)
+        self._warps = [
+            warped_pair(photos[i], rng) for i in rng.integers(len(photos), size=recipe.warps)
+        ]
+        self._renders = rendered_pairs("train", recipe.renders)
+        validation = np.concatenate(rendered_pairs("validation", recipe.validation_pairs))
+        self._validation = validation[: recipe.validation_pairs]
+
+    def build_model(self) -> nn.Module:
+        return FastBiPoseRen()
+
+    def make_optimizer(self, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
+        return Muon(groups)
+
+    def schedule(self, progress: float) -> float:
+        return min(progress / self.recipe.warm_up, 1, (1 - progress) / 0.7)
+
+    def make_batch(self, rng: Generator) -> Mapping[str, Array]:
+        from_photo = rng.random(self.recipe.batch_size) < self.recipe.photo_share
+        pairs = [
+            self._warps[rng.integers(len(self._warps))] if is_photo else self._render(rng)
+            for is_photo in from_photo
+        ]
+        batch = _examples([_mirrored(pair, rng) for pair in pairs], rng)
+        return batch | {"position_weight": np.where(from_photo, _TEACHER_WEIGHT, 1).astype("f")}
+
+    def loss(self, model: Any, batch: Batch) -> Mapping[str, Tensor]:
+        correction, log_scales, local = model(batch["regions"], batch["guide"], batch["parallax"])
+        weights = torch.stack(
+            [
+                batch["position_weight"],
+                torch.full_like(batch["position_weight"], _DISPARITY_WEIGHT),
+            ],
+            -1,
+        )
+        weights = weights[:, None] * _JOINT_WEIGHTS.to(weights.device)[:, None]
+        errors = _errors(correction - batch["correction"])
+        # Errors count in part by their own scale, so that hopeless joints do not drown the rest.
+        # A full likelihood would give up on the hard ones.
+        attention = (-0.5 * log_scales.detach()).exp()
+        return {
+            "joints": (weights * attention * errors).mean(),
+            "regions": 0.3 * (weights * attention * _errors(local - batch["correction"])).mean(),
+            "sigma": 0.3 * (errors.detach() * (-log_scales).exp() + log_scales).mean(),
+        }
+
+    def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
+        batch = _examples(self._validation, np.random.default_rng(0))
+        inputs = [
+            torch.from_numpy(batch[name]).split(25) for name in ("regions", "guide", "parallax")
+        ]
+        found = [
+            model(*(part.to(device) for part in parts))[0] for parts in zip(*inputs, strict=True)
+        ]
+        errors = (torch.cat(found).cpu().numpy() - batch["correction"])[:, TIPS]
+        mm = np.ones_like(errors) * self._validation["mm_per_pixel"][:, None, None]
+        mm[..., 2] /= self._validation["parallax"][:, None]
+        distances = np.linalg.norm(errors * mm, axis=-1)
+        return {
+            "error_mm": distances.mean(),
+            "median_mm": np.median(distances),
+            "guide_mm": np.linalg.norm(batch["correction"][:, TIPS] * mm, axis=-1).mean(),
+            "position_px": np.median(np.linalg.norm(errors[..., :2], axis=-1)),
+            "disparity_px": np.median(np.abs(errors[..., 2])),
+        }
+
+    def _render(self, rng: Generator) -> Array:
+        shard, row = divmod(int(rng.integers(self.recipe.renders)), SHARD)
+        return self._renders[shard][row]
+
+
+def _mirrored(pair: Array, rng: Generator) -> Array:
+    """One of the four reflections that keep a pair rectified and the signs of its disparities."""
+    pair = np.array(pair)
+    if rng.random() < 0.5:
+        pair["crops"] = pair["crops"][::-1, :, ::-1].copy()
+        pair["truth"][:, 0] = CROP_SIZE - 1 - pair["truth"][:, 0]
+    if rng.random() < 0.5:
+        pair["crops"] = pair["crops"][:, ::-1].copy()
+        pair["truth"][:, 1] = CROP_SIZE - 1 - pair["truth"][:, 1]
+    return pair
+
+
+def _examples(pairs: Sequence[Array] | Array, rng: Generator) -> dict[str, Array]:
+    rows = []
+    for pair in pairs:
+        guide = wrong_guide(pair["truth"], float(pair["parallax"]), rng)
+        rows.append((*cut_regions(pair["crops"], guide), [pair["parallax"]], pair["truth"] - guide))
+    names = ("regions", "guide", "parallax", "correction")
+    return {
+        name: np.array(column, "f")
+        for name, column in zip(names, zip(*rows, strict=True), strict=True)
+    }
+
+
+def _errors(differences: Tensor) -> Tensor:
+    """(..., 2) pixels: the distance in the image, and the disparity's error."""
+    squares = differences.square()
+    return (torch.stack([squares[..., :2].sum(dim=-1), squares[..., 2]], dim=-1) + 1e-4).sqrt()
+
+
+TASK = FastBiPoseRenTask
