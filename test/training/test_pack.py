@@ -1,0 +1,79 @@
+import os
+import subprocess
+import sys
+import zipfile
+from dataclasses import fields
+
+import numpy as np
+import pytest
+
+from hand_pose_ros.geometry import Side
+from hand_pose_ros.networks.pretrained import fetch_pretrained
+from training import pack
+from training.__main__ import main
+from training.photos import Photo, store
+from training.photos.sources import SOURCES
+from training.synthetic import template
+
+USES_THE_PACK = """
+import carried, training.synthetic.template as mesh
+from hand_pose_ros.networks.pretrained import pretrained_path
+from training.photos import load_photos
+assert len(load_photos()) == 3 and mesh.CACHE_FILE.exists()
+trunk = pretrained_path("hand_landmark_lite")
+print(mesh.__file__, mesh.CACHE_FILE, carried.__file__, trunk, sep="|")
+"""
+
+
+@pytest.fixture
+def _prepared(tmp_path, monkeypatch):
+    """A cache with one photo a source, and one small wheel as all that pip can find."""
+    pretrained, cache = fetch_pretrained(), tmp_path / "cache" / "hand_pose_ros"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache.parent))
+    mesh = cache / "synthetic" / template.CACHE_FILE.name
+    mesh.parent.mkdir(parents=True)
+    np.savez(mesh, **{field.name: [0] for field in fields(template.Template)})
+    monkeypatch.setattr(template, "CACHE_FILE", mesh)
+    monkeypatch.setattr(template, "load_template", template.load_template.__wrapped__)
+    (cache / "pretrained").symlink_to(pretrained)
+    labels = {"pixels": np.ones((21, 2)), "depths": np.ones(21), "joints": np.ones((21, 3))}
+    for source in SOURCES:
+        photo = Photo(source=source.name, name="a", jpeg=b"x", side=Side.LEFT, length=1, **labels)
+        store.write_labels(source, [photo])
+    with zipfile.ZipFile(tmp_path / "carried-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("carried.py", "")
+        wheel.writestr(
+            "carried-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: carried\nVersion: 1"
+        )
+        wheel.writestr("carried-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr("carried-1.dist-info/RECORD", "")
+    monkeypatch.setattr(pack, "_WHEELS", ())
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+
+
+@pytest.mark.usefixtures("_prepared")
+def test_a_moved_pack_runs_on_its_own_sources_data_and_wheels(tmp_path):
+    main(["pack", "--out", str(tmp_path / "pack"), "--wheel", "carried"])
+    moved = (tmp_path / "pack").rename(tmp_path / "another place")
+    output = subprocess.check_output(
+        ["sh", moved / "run.sh", "-c", USES_THE_PACK],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHON": sys.executable},
+        text=True,
+    )
+    assert [path.startswith(str(moved)) for path in output.split("|")] == [True] * 4
+
+
+@pytest.mark.usefixtures("_prepared")
+def test_a_pack_that_is_too_big_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(pack, "MAX_BYTES", 2**20)
+    with pytest.raises(SystemExit, match="may take 1 MiB"):
+        main(["pack", "--out", str(tmp_path / "packs/pack"), "--wheel", "carried"])
+    assert not list((tmp_path / "packs").iterdir())
+
+
+def test_an_existing_folder_is_left_alone(tmp_path):
+    with pytest.raises(SystemExit, match="exists already"):
+        main(["pack", "--out", str(tmp_path)])
