@@ -1,7 +1,6 @@
 """From image messages and image files' bytes to 8-bit grey or BGR."""
 
 import io
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -129,15 +128,14 @@ def _samples(message: Any, dtype: np.dtype, channels: int, *, planar: bool = Fal
         buffer=data,
         strides=(step, channels * dtype.itemsize, dtype.itemsize),
     )
-    return (samples[..., 0] if channels == 1 else samples).astype(dtype, copy=False)
+    return np.require(samples[..., 0] if channels == 1 else samples, dtype, ["ALIGNED"])
 
 
 def _stated_size(data: Any) -> tuple[int, int]:
     if not len(data):
         raise InputError("the image is empty (0 bytes)")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            size = PIL.Image.open(io.BytesIO(data), formats=_FILE_FORMATS).size
+        size = PIL.Image.open(io.BytesIO(data), formats=_FILE_FORMATS).size
     except PIL.Image.DecompressionBombError:
         raise _too_large("more than twice as many") from None
     except Exception:  # each format's parser fails in ways of its own

@@ -84,10 +84,10 @@ def load_documents(path: Path) -> list[Any]:
     try:
         if text.lstrip().startswith("<"):
             return [_from_xml(ElementTree.fromstring(text.strip()))]
-        if re.search(r"^\[image\]", text, flags=re.MULTILINE):
+        if "[image]" in map(str.strip, text.splitlines()):
             return _from_ost(text)
-        # OpenCV's first line is not valid YAML, and a tab is only ever meant as white space.
-        text = text.removeprefix("%YAML:1.0").expandtabs(2)
+        # OpenCV's first line is not valid YAML, and nor are tabs and pasted no-break spaces.
+        text = text.removeprefix("%YAML:1.0").replace("\xa0", " ").expandtabs(2)
         return [document for document in yaml.load_all(text, _TextLoader) if document]
     except (yaml.YAMLError, ElementTree.ParseError, ValueError, OverflowError) as error:
         reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())

@@ -118,7 +118,7 @@ def _camera(
     if fields.find(*projection):
         info = replace(info, p=fields.numbers(*projection, count=12))
     # R may be left out where nothing suggests that rectifying turns the camera.
-    if fields.find(*rectification) or (info.has_projection and info.p[:3] != k[:3]):
+    if fields.find(*rectification) or (info.has_projection and (any(d) or info.p[:3] != k[:3])):
         info = replace(info, r=fields.numbers(*rectification, count=9))
     return info
 
