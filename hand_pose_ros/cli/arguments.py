@@ -4,10 +4,9 @@ import argparse
 from pathlib import Path
 
 from hand_pose_ros.cli.options import add_options
+from hand_pose_ros.evaluation.limits import DEFAULT_MIN_FOUND
 from hand_pose_ros.recordings.options import ReadOptions
 from hand_pose_ros.tracking.settings import TrackerSettings
-
-DEFAULT_MIN_FOUND = 0.98
 
 
 def make_parser() -> argparse.ArgumentParser:

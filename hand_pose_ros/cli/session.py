@@ -24,7 +24,7 @@ class Session:
     """While frames are read, Ctrl-C ends them after the one in hand, so that outputs stay whole."""
 
     def __init__(self, arguments: Namespace) -> None:
-        self._settings = settings_from(arguments, TrackerSettings)
+        self.settings = settings_from(arguments, TrackerSettings)
         self._closing = ExitStack()
         self.recording = self._closing.enter_context(
             open_recording(arguments.input, settings_from(arguments, ReadOptions))
@@ -33,8 +33,13 @@ class Session:
 
     @property
     def sources(self) -> tuple[Path, ...]:
-        weights = self._settings.weights
+        weights = self.settings.weights
         return (*self.recording.sources, *([Path(weights)] if weights else []))
+
+    @property
+    def cut_short(self) -> bool:
+        """Ctrl-C is how a live camera's run is meant to end."""
+        return self.interrupted and not self.recording.endless
 
     def tracker(self) -> "HandTracker":
         # A bad input or calibration is reported before the networks take seconds to load.
@@ -43,7 +48,7 @@ class Session:
         from hand_pose_ros.tracking import HandTracker
 
         fetch_pretrained()
-        return HandTracker(rig, self._settings)
+        return HandTracker(rig, self.settings)
 
     def frames(self) -> Generator[Frame]:
         for number in _STOP_SIGNALS:

@@ -40,9 +40,9 @@ def run(arguments: Namespace) -> int:
                 write(tracked)
             frames, with_hands = frames + 1, with_hands + bool(tracked.hands)
     written = " and ".join(str(path) for path in (out, video) if path)
-    ending = "Interrupted. " if session.interrupted else ""
+    ending = "Interrupted. " if session.cut_short else ""
     print(f"{ending}Hands in {with_hands:,} of {frames:,} frames; wrote {written}")
-    return INTERRUPTED if session.interrupted and not session.recording.endless else 0
+    return INTERRUPTED if session.cut_short else 0
 
 
 def _poses(path: Path, closing: ExitStack) -> Output:

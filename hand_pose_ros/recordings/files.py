@@ -10,7 +10,7 @@ from typing import Self
 from hand_pose_ros.errors import CalibrationError, InputError
 from hand_pose_ros.recordings.optics import Optics
 from hand_pose_ros.recordings.options import ReadOptions
-from hand_pose_ros.recordings.photos import IMAGE_SUFFIXES, PhotoReader
+from hand_pose_ros.recordings.photos import IMAGE_SUFFIXES, PhotoReader, images_in
 from hand_pose_ros.recordings.pose_files import read_poses_by_frame
 from hand_pose_ros.recordings.poses import Truth
 from hand_pose_ros.recordings.recording import Frame, Recording
@@ -50,6 +50,11 @@ class FileRecording(Recording):
         left, right = (_find_eye(folder, name) for name in _EYES)
         if right and not left:
             raise InputError(f"{folder} has {right.name} but neither left.mp4 nor a folder left/")
+        if not holds_images(folder):
+            raise InputError(
+                f"{folder} holds no images: expected left.mp4, a folder left/, image files, "
+                "a bag's .mcap or .db3 files, or a data set in its publisher's layout"
+            )
         if right and options.layout != "separate":
             raise InputError(f"{folder} has {right.name}, so its layout is not {options.layout}")
         eyes = [left or folder, *([right] if right and not options.mono else [])]
@@ -82,6 +87,10 @@ class FileRecording(Recording):
 
     def truth(self) -> Truth | None:
         return read_poses_by_frame(self._truth_file) if self._truth_file else None
+
+
+def holds_images(folder: Path) -> bool:
+    return bool(_find_eye(folder, "left") or images_in(folder))
 
 
 def _reader(path: Path) -> PhotoReader | VideoReader:
