@@ -82,9 +82,12 @@ class _Occlusion:
 
 
 def random_lighting(
-    rng: Generator, kind: Kind, rig: Rig, *, hand_position: Array, reflectance: float
+    rng: Generator, kind: Kind, rig: Rig, *, hand_position: Array, reflectance: float, gentle: bool
 ) -> Lighting:
-    """Light from anywhere, exposed roughly for a hand of that reflectance at that place."""
+    """Light from anywhere, exposed roughly for a hand of that reflectance at that place.
+
+    Gentle light is well exposed and leaves no shadow black.
+    """
 
     def tinted(strength: float) -> Array:
         warmth = rng.normal(0, 0.14) * np.array([-1.0, 0.0, 0.8])
@@ -93,7 +96,7 @@ def random_lighting(
     to_camera = -unit(hand_position)
     cast = np.exp(rng.normal(0, 0.1) * np.array([-1.0, 0.0, 0.8]) + rng.normal(0, 0.03, 3))
     key_direction = unit(rng.normal(size=3) + 0.8 * to_camera + (0, -0.6, 0))
-    ambient, key, fill = rng.dirichlet((1.3, 2.4, 0.9)) + np.array([0.05, 0, 0])
+    ambient, key, fill = rng.dirichlet((1.3, 2.4, 0.9)) + np.array([0.3 if gentle else 0.05, 0, 0])
     lamp = rng.uniform(0, 0.6) * (rng.random() < 0.12)
     dots = 0.0
     if kind is Kind.INFRARED:
@@ -101,9 +104,10 @@ def random_lighting(
     elif kind is Kind.DOTS:
         lamp, dots = log_uniform(rng, 0.05, 1.5), log_uniform(rng, 1, 10)
     facing = ambient + key * max(0.35, key_direction @ to_camera) + 0.4 * fill + lamp + 0.3 * dots
-    exposure = log_uniform(rng, 0.4, 1.2) * 0.8 / reflectance**0.65 / facing
+    brightness = log_uniform(rng, 0.32, 0.96)
     if rng.random() < 0.1:
-        exposure *= log_uniform(rng, 0.2, 2.0)
+        brightness *= log_uniform(rng, 0.2, 2.0)
+    exposure = (0.7 if gentle else brightness) / reflectance**0.65 / facing
     metre = exposure * float(hand_position @ hand_position)
     return Lighting(
         ambient=tinted(exposure * ambient),
@@ -114,7 +118,7 @@ def random_lighting(
         fill=tinted(exposure * fill),
         fill_direction=unit(rng.normal(size=3)),
         wrap=rng.uniform(0, 0.4) * np.array([0.5, 0.65, 1.0]),
-        lamp_position=rig.eyes[1].origin * rng.uniform(0.2, 0.8) + (0, rng.normal(0, 0.006), 0),
+        lamp_position=rig.eyes[-1].origin * rng.uniform(0.2, 0.8) + (0, rng.normal(0, 0.006), 0),
         lamp=lamp * metre,
         dots=dots * metre,
         dot_pitch=rng.uniform(5, 14) / rig.eyes[0].camera.fx,

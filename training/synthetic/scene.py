@@ -1,18 +1,22 @@
 """Everything that is in one picture, in the rig's frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from hand_pose_ros.geometry import Rig, Side
 from hand_pose_ros.geometry.arrays import Array
+from hand_pose_ros.geometry.skeleton import FINGER_JOINTS
 from training.synthetic.articulation import Articulation, articulate, turn
 from training.synthetic.lighting import Lighting
 from training.synthetic.looks import Look
 from training.synthetic.sensor import Sensor
 from training.synthetic.subjects import Subject
+from training.synthetic.template import axes_along
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,6 +32,12 @@ class PosedHand:
     """The wrist's axes as columns: +y out of the back, -z to the middle knuckle."""
     wrist_bend: tuple[float, float] = (0.0, 0.0)
     """Radians by which the forearm leaves the hand's line, about the wrist's x and y."""
+    travel: Array = field(default_factory=lambda: np.zeros(3))
+    """How far the hand moves while the shutter is open."""
+
+    def other(self) -> Self:
+        """The same person's other hand."""
+        return replace(self, side=Side.LEFT if self.side is Side.RIGHT else Side.RIGHT)
 
     @cached_property
     def articulation(self) -> Articulation:
@@ -45,6 +55,13 @@ class PosedHand:
     @cached_property
     def joints(self) -> Array:
         return self.place(self.articulation.joints)
+
+    @property
+    def orientations(self) -> Array:
+        """(21, 4) quaternions of the joints' axes; a fingertip has those of its bone."""
+        backs = self.place(self.articulation.axes[..., 1]) - self.position
+        axes = axes_along(-np.diff(self.joints[FINGER_JOINTS], axis=1), backs)[:, [0, 1, 2, 2]]
+        return Rotation.from_matrix([self.rotation, *axes.reshape(-1, 3, 3)]).as_quat()
 
     @property
     def centre(self) -> Array:

@@ -1,7 +1,8 @@
 """What optics, sensor and codec do to a perfect picture. None of it moves an edge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Self
 
 import cv2
 import numpy as np
@@ -32,6 +33,11 @@ class Sensor:
     jpeg_quality: int | None = None
     row_error: float = 0.0
     """Pixels by which the picture lies below where its calibration says. The renderer does this."""
+
+    def mild(self) -> Self:
+        """This sensor in focus, calibrated and held still, and with its own codec off."""
+        tamed = replace(self, blur=min(self.blur, 0.7), noise=min(self.noise, 3.0))
+        return replace(tamed, smear=(0.0, 0.0), jpeg_quality=None, row_error=0.0)
 
     def capture(self, rng: Generator, rendered: Image) -> Image:
         """The image for a BGRA rendering, which holds the square root of the light."""

@@ -1,6 +1,7 @@
 """Draws random scenes: who, where, seen how, and among what."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator
@@ -9,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_pose_ros.geometry import Rig, Side
 from hand_pose_ros.geometry.arrays import Array, norm, unit
+from training.photos import background_paths
 from training.synthetic.articulation import turn
 from training.synthetic.cameras import Kind, log_uniform, random_rig
 from training.synthetic.lighting import random_lighting
@@ -17,7 +19,7 @@ from training.synthetic.poses import random_pose
 from training.synthetic.scene import Backdrop, PosedHand, Prop, Scene
 from training.synthetic.sensor import random_sensors
 from training.synthetic.subjects import SUBJECTS, Split, subject
-from training.synthetic.textures import PATTERN_COUNT, background_photos
+from training.synthetic.textures import PATTERN_COUNT
 
 DISTANCES = (0.15, 1.2)
 PALM_TO_CAMERA = np.array([[-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]])
@@ -27,6 +29,7 @@ _KIND_SHARES = {Kind.COLOUR: 0.45, Kind.GREY: 0.23, Kind.INFRARED: 0.18, Kind.DO
 _WIDEST_PARALLAX = 0.45
 """The baseline over the hand's distance."""
 _ROUNDNESSES = [(1.0, 1.0), (0.2, 1.0), (0.2, 0.2), (0.6, 1.0)]
+_photos = cache(background_paths)
 
 
 def random_scene(
@@ -60,20 +63,41 @@ def random_hand(rng: Generator, split: Split, kind: Kind, *, glove: bool) -> Pos
 
 
 def furnished(
-    rng: Generator, kind: Kind, rig: Rig, hands: tuple[PosedHand, ...], *, photos: bool
+    rng: Generator,
+    kind: Kind,
+    rig: Rig,
+    hands: tuple[PosedHand, ...],
+    *,
+    photos: bool,
+    gentle: bool = False,
 ) -> Scene:
-    """The hands with light, sensors, a backdrop, and clutter that lies behind all of them."""
+    """The hands with light, sensors, a backdrop, and clutter that lies behind all of them.
+
+    A gentle scene is an ordinary room and a well-adjusted camera, without training's extremes.
+    """
     look, centre = hands[0].look, hands[0].centre
-    farthest = max(float((hand.joints @ unit(centre)).max()) for hand in hands) + 0.03
+    farthest = max(float((hand.joints @ unit(centre)).max()) for hand in hands)
+    farthest += 0.35 if gentle else 0.03
     clutter = tuple(_clutter(rng, centre, farthest) for _ in range(rng.integers(4)))
     reflectance = float(np.maximum(look.back, look.palm)[1:].mean())
+    backdrop = _backdrop(rng, rig, hands, farthest, photos=photos)
+    lighting = random_lighting(
+        rng, kind, rig, hand_position=centre, reflectance=reflectance, gentle=gentle
+    )
+    sensors = random_sensors(rng, kind)
+    if gentle:
+        larger = backdrop.picture_from_bearing * (0.5, 0.5, 1.0)
+        backdrop = replace(
+            backdrop, picture_from_bearing=larger, contrast=0.6, plain_colour=np.full(3, 0.35)
+        )
+        sensors = sensors[0].mild(), sensors[1].mild()
     return Scene(
         rig=rig,
         hands=hands,
         props=clutter,
-        backdrop=_backdrop(rng, rig, hands, farthest, photos=photos),
-        lighting=random_lighting(rng, kind, rig, hand_position=centre, reflectance=reflectance),
-        sensors=random_sensors(rng, kind),
+        backdrop=backdrop,
+        lighting=lighting,
+        sensors=sensors,
     )
 
 
@@ -131,8 +155,7 @@ def _second_hand(rng: Generator, first: PosedHand) -> list[PosedHand]:
     centre = first.centre + unit(rng.normal(size=3)) * rng.uniform(0.1, 0.3)
     if centre[2] < DISTANCES[0]:
         return []
-    side = Side.LEFT if first.side is Side.RIGHT else Side.RIGHT
-    second = _placed(rng, replace(first, side=side, angles=random_pose(rng, first.subject)), centre)
+    second = _placed(rng, replace(first.other(), angles=random_pose(rng, first.subject)), centre)
     return [] if hands_touch(first, second) else [second]
 
 
@@ -181,7 +204,7 @@ def _backdrop(
         normal = unit(sight + rng.normal(0, slant, 3) * (1, 1, 0))
         distance = (beyond + log_uniform(rng, 0.04, 4.0)) * max(normal @ sight, 0.2)
         planes.append(normal / max(distance, (joints @ normal).max() + 0.04))
-    files = background_photos() if photos else ()
+    files = _photos() if photos else []
     use_photo = bool(files) and rng.random() < 0.6
     # A bearing is half the angle off the axis; the picture is 512 texels across.
     scale = 2 * rig.eyes[0].camera.fx / 512 * log_uniform(rng, 0.45, 1.5)

@@ -69,7 +69,7 @@ def props_surface(props: tuple[Prop, ...], lighting: Lighting, spheres: Array) -
 def backdrop_surface(backdrop: Backdrop, lighting: Lighting, eye: Eye) -> tuple[Surface, Array]:
     """The part of the walls that fills this eye's image, and its vertices' pixels."""
     width, height = eye.camera.width, eye.camera.height
-    us, vs = (np.linspace(-1, size, size // _BACKDROP_CELL + 2) for size in (width, height))
+    us, vs = (np.linspace(-4, size + 3, size // _BACKDROP_CELL + 2) for size in (width, height))
     pixels = np.dstack(np.meshgrid(us, vs)).reshape(-1, 2)
     rays = eye.rays(pixels)
     nearness = (rays @ backdrop.planes.T / (1 - backdrop.planes @ eye.origin)).max(axis=1)

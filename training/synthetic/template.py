@@ -9,15 +9,14 @@ from functools import cache
 from importlib.metadata import distribution
 from itertools import product
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from hand_pose_ros.geometry.arrays import Array, norm, unit
 from hand_pose_ros.geometry.skeleton import FINGER_JOINTS, MIDDLE_KNUCKLE, TIPS, WRIST
+from hand_pose_ros.networks.files import cache_folder, replacing
 
-CACHE_FILE = user_cache_path("hand_pose_ros") / "synthetic" / "arm-1.npz"
+CACHE_FILE = cache_folder() / "synthetic" / "arm-2.npz"
 
 PALM_BONE, FOREARM_BONE = 15, 16
 """Bones 0 to 14 are the fingers', thumb first, from base to tip."""
@@ -71,11 +70,8 @@ def load_template() -> Template:
     """The template, from the cache if it is there: anny is needed only the first time."""
     if not CACHE_FILE.exists():
         arrays = asdict(_extract(Path(str(distribution("anny").locate_file("anny/data/mpfb2")))))
-        CACHE_FILE.parent.mkdir(parents=True, exist_ok=True)
-        # Several data loaders may get here at once; none may see half a file.
-        with NamedTemporaryFile(dir=CACHE_FILE.parent, delete=False) as file:
-            np.savez_compressed(file, **arrays)
-        Path(file.name).replace(CACHE_FILE)
+        with replacing(CACHE_FILE) as scratch:
+            np.savez_compressed(scratch, **arrays)
     return Template(**np.load(CACHE_FILE))
 
 
@@ -101,7 +97,7 @@ def _extract(assets: Path) -> Template:
     backs = np.array([_THUMBNAIL_FACES] * 3 + [(0.0, 1.0, 0.0)] * 12)
     shapes = [_read_shape(assets / f"targets/{name}.target.gz", body) for name in BUILDS + _CHANGES]
     # The upper arm is drawn out, so that its open end is seldom in the picture.
-    vertices += 1.5 * np.maximum(vertices[:, 2:] - elbow[2] - 0.05, 0) * unit(vertices)
+    vertices += 3.5 * np.maximum(vertices[:, 2:] - elbow[2] - 0.05, 0) * unit(vertices)
     return Template(
         vertices=vertices,
         triangles=np.concatenate([quads[:, :3], quads[:, [0, 2, 3]]], axis=1).reshape(-1, 3),

@@ -6,7 +6,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.random import Generator
-from platformdirs import user_cache_path
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry.arrays import Array, Image, unit
@@ -16,29 +15,24 @@ from training.synthetic.meshes import vertex_normals
 from training.synthetic.subjects import subject
 from training.synthetic.template import load_template
 
-PHOTO_FOLDER = user_cache_path("hand_pose_ros") / "photos" / "backgrounds"
 PATTERN_COUNT = 160
 MARKING_COUNT = 32
 
 _SIZE = 512
+DOTS_ACROSS = _SIZE // 8
 _CHART_METRES = 0.24
 _CHART_ORIGIN = (0.58, 0.88)
 
 
-@cache
-def background_photos() -> tuple[Path, ...]:
-    suffixes = {".jpg", ".jpeg", ".png"}
-    return tuple(sorted(p for p in PHOTO_FOLDER.rglob("*") if p.suffix.lower() in suffixes))
-
-
 def backdrop(source: Path | int) -> Image:
-    """A photo, or the pattern with that number, as a BGR square."""
+    """A photo, or the pattern with that number, beside its mirror image so that it repeats."""
     if isinstance(source, int):
-        return _pattern(np.random.default_rng(source))
-    photo = cv2.imread(str(source))
-    if photo is None:
+        square = _pattern(np.random.default_rng(source))
+    elif (photo := cv2.imread(str(source))) is not None:
+        square = cv2.resize(photo, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA)
+    else:
         raise InputError(f"expected a background photo, but {source} is not an image")
-    return cv2.resize(photo, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA)
+    return cv2.cvtColor(np.hstack([square, square[:, ::-1]]), cv2.COLOR_BGR2BGRA)
 
 
 def _pattern(rng: Generator) -> Image:
@@ -83,7 +77,7 @@ def grain() -> Image:
 def projector_dots() -> Image:
     """Scattered dots, one to each cell of eight by eight texels."""
     rng = np.random.default_rng(0)
-    rows, columns = np.mgrid[:_SIZE:8, :_SIZE:8] + rng.integers(1, 7, (2, _SIZE // 8, _SIZE // 8))
+    rows, columns = np.mgrid[:_SIZE:8, :_SIZE:8] + rng.integers(1, 7, (2, DOTS_ACROSS, DOTS_ACROSS))
     points = np.zeros((_SIZE, _SIZE), np.float32)
     points[rows, columns] = rng.uniform(0.5, 1, rows.shape)
     return cv2.convertScaleAbs(cv2.GaussianBlur(points, (0, 0), 0.85), alpha=1150)
