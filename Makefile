@@ -1,7 +1,7 @@
 # Everything here works on a fresh clone without ROS: docs/install.md.
 SHELL := bash
 .DELETE_ON_ERROR:
-.PHONY: setup build test demo benchmark
+.PHONY: setup build test demo teleop-demo benchmark
 
 INPUT ?= demo
 VIDEO ?= out/demo.mp4
@@ -26,6 +26,10 @@ demo: setup
 	@$(SOURCED) python -m hand_pose_ros.nodes.demo "$$INPUT" --video "$$VIDEO"
 export INPUT VIDEO
 
+teleop-demo: setup
+	mkdir -p out
+	$(SOURCED) python -m benchmarks.pick_and_place --video out/pick_and_place.mp4
+
 benchmark: setup
 	$(INSTALL) --group benchmark
 	$(SOURCED) python -m benchmarks $(ARGS)
@@ -38,7 +42,7 @@ benchmark: setup
 	"$(UV)" venv --quiet
 
 .venv/.installed: pyproject.toml .venv/pyvenv.cfg | $(filter .tools/%,$(UV))
-	$(INSTALL) --editable '.[sim,teleop,training]' --group ros --group dev
+	$(INSTALL) --editable '.[sim,training]' --group ros --group dev
 	touch $@
 
 # Files are installed as links, so only a folder's list of files matters.
@@ -49,5 +53,6 @@ install/.built: .venv/.installed CMakeLists.txt package.xml scripts/build.sh scr
 
 # Fetches the pretrained networks and compiles everything that a node would on its first start.
 build/.warm: install/.built
+	rm -f build/warm-up.jsonl
 	.venv/bin/hand-pose track demo --out build/warm-up.jsonl
 	touch $@

@@ -25,7 +25,8 @@ class Parameters[Model: BaseModel]:
     """Declares a model's fields on a node, nested ones with dots; `value` is always valid.
 
     `defaults` replace the model's own. An empty string given at start counts as not given, because
-    that is all that a launch file can say for an argument that was left out.
+    that is all that a launch file can say for an argument that was left out. `check` may refuse a
+    change by raising `InputError`.
     """
 
     def __init__(
@@ -35,11 +36,12 @@ class Parameters[Model: BaseModel]:
         *,
         read_only: Collection[str] = (),
         defaults: Mapping[str, Any] | None = None,
+        check: Callable[[Model], object] | None = None,
         on_change: Callable[[Model], None] | None = None,
     ) -> None:
         self._model = model
         self._fields = dict(leaf_fields(model))
-        self._on_change = on_change
+        self._further_check, self._on_change = check, on_change
         given = {**(defaults or {}), **given_parameters(node)}
         self.value = self._validate({name: given[name] for name in given if name in self._fields})
 
@@ -80,7 +82,9 @@ class Parameters[Model: BaseModel]:
 
     def _check(self, parameters: list[Parameter]) -> SetParametersResult:
         try:
-            self._with(parameters)
+            changed = self._with(parameters)
+            if self._further_check and changed != self.value:
+                self._further_check(changed)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

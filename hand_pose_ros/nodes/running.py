@@ -6,6 +6,7 @@ from collections.abc import Callable
 from types import FrameType
 
 import rclpy
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.node import Node
@@ -33,6 +34,11 @@ def run(make_node: Callable[[], Node]) -> None:
         sys.exit(2)
     finally:
         rclpy.shutdown()
+
+
+def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> None:
+    """A timer that runs on while simulated time stands still or jumps."""
+    node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 def _spin(node: Node) -> None:

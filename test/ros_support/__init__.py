@@ -17,22 +17,23 @@ import yaml
 pytest.importorskip("hand_pose_ros.msg", reason="needs `source install/setup.bash`, or `make test`")
 
 import rclpy
-from ament_index_python import get_package_prefix
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.parameter_client import AsyncParameterClient
 
-from hand_pose_ros.nodes.dds import keep_on_this_machine
+from hand_pose_ros.nodes.dds import keep_on_this_machine, prefer_shipped_profile
+from hand_pose_ros.nodes.processes import node_command
 
 PATIENCE = 60.0
 """Seconds to wait for what should take a moment; a loaded machine needs them."""
 
 keep_on_this_machine()
+prefer_shipped_profile()
 _names = count()
 
 
 def executable(name):
-    return Path(get_package_prefix("hand_pose_ros")) / "lib/hand_pose_ros" / name
+    return Path(node_command(name)[0])
 
 
 class NodeProcess:
