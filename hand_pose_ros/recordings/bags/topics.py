@@ -18,6 +18,8 @@ _EYE_WORDS = (
     ("fisheye1", "fisheye2"),
     ("cam0", "cam1"),
 )
+_NOT_A_LIMB = r"(?![_/]?(?i:arm|wrist|hand|gripper|shoulder))"
+"""The cameras on a robot's left and right arms are not a pair."""
 _NOT_A_CAMERA = re.compile(
     r"/(aligned_)?depth(_to_\w+|_registered)?(/|$)|/compressedDepth$|disparity|confidence"
     r"|/hands/(overlay|mask)(/|$)"
@@ -72,13 +74,16 @@ def _with_partner(left: str, images: list[str]) -> tuple[str, ...]:
 
 
 def _right_names(left: str) -> list[str]:
-    """With the last of an eye's words changed, or all: /left_arm/left/image is not /right_arm's."""
+    """What the other eye's topic might be, with the last of an eye's words changed or all."""
     bare = left.removesuffix("/compressed")
     names = [
         name
         for word, other in _EYE_WORDS
-        if word in bare
-        for name in (other.join(bare.rsplit(word, 1)), bare.replace(word, other))
+        for name in (
+            re.sub(f"(.*){word}{_NOT_A_LIMB}", rf"\1{other}", bare),
+            re.sub(f"{word}{_NOT_A_LIMB}", other, bare),
+        )
+        if name != bare
     ]
     endings = ("", "/compressed") if left == bare else ("/compressed", "")
     return [name + ending for name in names for ending in endings]
