@@ -1,0 +1,1 @@
+"""A simulated Franka Panda, to try teleoperation with no robot."""
