@@ -18,12 +18,12 @@ from hand_pose_ros.tracking import HandTracker, TrackerSettings
 
 TOPICS = ("/left/image_raw", "/right/image_raw")
 EXACT, LOSSY = 1e-6, 0.004
-"""Mean metres between the joints, at half a metre or more."""
+"""Mean metres between the joints."""
 
 
 @pytest.fixture(scope="module")
-def clean(shared):
-    with open_recording(shared / "recordings" / "stb-pair") as recording:
+def clean(pytestconfig):
+    with open_recording(pytestconfig.rootpath / "demo") as recording:
         return next(iter(recording))
 
 
@@ -115,3 +115,50 @@ def test_each_preset_gives_the_same_hand(name, clean, compare, tmp_path):
     if name == "usb_cam":
         reference = replace(clean, images=clean.images[:1], rig=clean.rig.left_only())
     compare(frame, reference, LOSSY if name in {"usb_cam", "oak_d"} else EXACT)
+
+
+@pytest.mark.parametrize("fault", ["swapped", "mirrored", "rows", "baseline"])
+def test_a_fault_that_no_calibration_shows_is_not_taken_for_stereo(fault, clean, tracker):
+    left, right = clean.images
+    images = {
+        "swapped": (right, left),
+        "mirrored": (left[:, ::-1], right[:, ::-1]),
+        "rows": (left, np.roll(right, 15, axis=0)),
+    }.get(fault, clean.images)
+    messages = [image_message(image, "bgr8") for image in images]
+    baseline = 1.2 if fault == "baseline" else 0.0
+    frame = through_feed(messages, camera_infos(clean.rig), baseline=baseline)
+    tracker.reset(frame.rig)
+    hands = [hand for step in range(5) for hand in tracker.update(frame.images, step / 30)]
+    assert DepthSource.STEREO not in {hand.depth_source for hand in hands}
+    assert not tracker.health.ok
+
+
+def test_tracking_is_back_within_a_second_of_each_fault(clean, tracker):
+    infos, period = camera_infos(clean.rig), 100_000_000
+    larger = [
+        cv2.resize(image, (800, 600), interpolation=cv2.INTER_CUBIC) for image in clean.images
+    ]
+    feed, rig = CameraFeed(CameraSettings(), TOPICS), None
+    for eye, info in enumerate(infos):
+        feed.add_info(eye, info_message(info))
+
+    def sources_after(start_ns, images, count):
+        nonlocal rig
+        for step in range(count):
+            for eye, image in enumerate(images):
+                for shot in feed.add_image(
+                    eye, image_message(image, "bgr8", start_ns + step * period)
+                ):
+                    frame = shot.decode()
+                    if frame.rig is not rig:
+                        tracker.reset(rig := frame.rig)
+                    hands = tracker.update(frame.images, frame.stamp)
+        return [hand.depth_source for hand in hands]
+
+    assert sources_after(100 * period, clean.images, 3) == [DepthSource.STEREO]
+    assert sources_after(103 * period, clean.images[:1], 8) == [DepthSource.HAND_SIZE]
+    assert sources_after(111 * period, clean.images, 8) == [DepthSource.STEREO]
+    assert sources_after(0, clean.images, 3) == [DepthSource.STEREO]
+    assert sources_after(10**15, clean.images, 3) == [DepthSource.STEREO]
+    assert sources_after(10**15 + 3 * period, larger, 8) == [DepthSource.STEREO]
