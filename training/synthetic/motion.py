@@ -11,7 +11,7 @@ from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry import Rig
 from hand_pose_ros.geometry.arrays import Array, norm
 from training.synthetic.articulation import articulate, turn
-from training.synthetic.poses import random_pose
+from training.synthetic.poses import basic_pose, random_pose
 from training.synthetic.scene import PosedHand
 from training.synthetic.staging import DISTANCES, PALM_TO_CAMERA
 from training.synthetic.subjects import Subject
@@ -102,8 +102,8 @@ def _finger_poses(rng: Generator, subject: Subject, steps: Array) -> Array:
 
 
 def _key_poses(rng: Generator, subject: Subject) -> Iterator[Array]:
-    """Poses between which the fingers can move directly, without passing through each other."""
-    pose = random_pose(rng, subject, "relaxed")
+    """An open hand, then poses that the fingers reach without passing through each other."""
+    pose = basic_pose(subject, "open")
     yield pose
     while True:
         wanted = random_pose(rng, subject)

@@ -1,7 +1,5 @@
 """Finger poses: sixteen basic ones, the moves between them, pinches, grasps and free ones."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.random import Generator
 
@@ -60,10 +58,9 @@ def basic_pose(subject: Subject, name: str) -> Array:
     return _reaching(subject, angles, middle_bone + clearance * hand.axes[thumb, 1, :, 1])
 
 
-def random_pose(rng: Generator, subject: Subject, family: str | None = None) -> Array:
-    """Angles from one of `FAMILIES`, in which no finger passes through another."""
-    names = list(FAMILIES)
-    draw = FAMILIES[family or names[rng.choice(len(names), p=_FAMILY_SHARES)]]
+def random_pose(rng: Generator, subject: Subject) -> Array:
+    """Angles of any family, in which no finger passes through another."""
+    draw = list(_FAMILIES)[rng.choice(len(_FAMILIES), p=list(_FAMILIES.values()))]
     while True:
         ideal = draw(rng, subject)
         for _ in range(3):
@@ -144,13 +141,5 @@ def _reaching(subject: Subject, angles: Array, target: Array) -> Array:
     return angles
 
 
-FAMILIES: dict[str, Callable[[Generator, Subject], Array]] = {
-    "basic": _basic,
-    "between": _between,
-    "relaxed": _relaxed,
-    "pinch": _pinch,
-    "grasp": _grasp,
-    "free": _free,
-}
-_FAMILY_SHARES = [0.17, 0.17, 0.2, 0.16, 0.12, 0.18]
+_FAMILIES = {_basic: 0.17, _between: 0.17, _relaxed: 0.2, _pinch: 0.16, _grasp: 0.12, _free: 0.18}
 _WOBBLE = np.radians([2.0, 4.0, 4.0, 4.0])
