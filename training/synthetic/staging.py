@@ -118,7 +118,8 @@ def _viewpoint(
             continue
         pixel = (0.08 + 0.84 * rng.beta(2, 2, 2)) * (camera.width, camera.height)
         centre = distance * camera.rays(pixel)
-        if rig.eyes[1].camera.contains(rig.eyes[1].project(centre)):
+        # At the rim of a very wide lens, no pose would keep the hand in front of the camera.
+        if centre[2] > 0.1 and rig.eyes[1].camera.contains(rig.eyes[1].project(centre)):
             return rig, centre
 
 
