@@ -28,7 +28,11 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def _track(parser: argparse.ArgumentParser) -> None:
-    _add_file(parser, "--out", "A pose file (.jsonl), or a bag (.mcap, .db3, or a new folder).")
+    _add_file(
+        parser,
+        "--out",
+        "A pose file (.jsonl, or - to print it), or a bag (.mcap, .db3 or a new folder).",
+    )
     _add_file(parser, "--video", "The images with the hands drawn on them (.mp4).")
     _add_input(parser)
 
@@ -71,6 +75,12 @@ def _add_input(parser: argparse.ArgumentParser) -> None:
         "input",
         metavar="INPUT",
         help="A bag, a recording folder, a data set, a video, photos, or a camera's number.",
+    )
+    parser.add_argument(
+        "--camera",
+        default="",
+        metavar="PRESET",
+        help="A camera's preset, such as realsense or zed, under the options that are given.",
     )
     add_options(parser, ReadOptions, "the input")
     add_options(parser, TrackerSettings, "the tracker")

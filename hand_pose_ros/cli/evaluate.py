@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hand_pose_ros.cli import INTERRUPTED
-from hand_pose_ros.cli.outputs import check_outputs
+from hand_pose_ros.cli.outputs import STANDARD_OUTPUT, check_outputs
 from hand_pose_ros.cli.session import Session
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.evaluation.labels import FileLabels, Labels
@@ -25,16 +25,15 @@ from hand_pose_ros.recordings.poses import HandRecord
 FAILED = 1
 
 _PICTURES = 8
-_STANDARD_OUTPUT = Path("-")
 
 
 def run(arguments: Namespace) -> int:
     limits = Limits(max_error_mm=arguments.max_error, min_found=arguments.min_found)
-    prints_json = arguments.json == _STANDARD_OUTPUT
+    prints_json = arguments.json == STANDARD_OUTPUT
     with Session(arguments) as session:
         recording = session.recording
         check_outputs(
-            {"--report": arguments.report, "--json": None if prints_json else arguments.json},
+            {"--report": arguments.report, "--json": arguments.json},
             (*session.sources, arguments.truth, arguments.poses, arguments.compare),
         )
         truth = _truth(arguments, recording)

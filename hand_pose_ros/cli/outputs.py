@@ -7,10 +7,12 @@ from pathlib import Path
 
 from hand_pose_ros.errors import InputError
 
+STANDARD_OUTPUT = Path("-")
+
 
 def check_outputs(outputs: Mapping[str, Path | None], inputs: Iterable[Path | None]) -> None:
     """`outputs` are keyed by their options."""
-    given = {option: path for option, path in outputs.items() if path}
+    given = {option: path for option, path in outputs.items() if path and path != STANDARD_OUTPUT}
     sources = [path for path in inputs if path and path.exists()]
     for option, path in given.items():
         for source in sources:

@@ -12,12 +12,11 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 from hand_pose_ros.cli.options import settings_from
 from hand_pose_ros.recordings import Frame, ReadOptions, open_recording
+from hand_pose_ros.recordings.presets import read_preset
 from hand_pose_ros.tracking import TrackerSettings
 
 if TYPE_CHECKING:
     from hand_pose_ros.tracking import HandTracker
-
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Session:
@@ -25,10 +24,9 @@ class Session:
 
     def __init__(self, arguments: Namespace) -> None:
         self.settings = settings_from(arguments, TrackerSettings)
+        options = settings_from(arguments, ReadOptions, **read_preset(arguments.camera))
         self._closing = ExitStack()
-        self.recording = self._closing.enter_context(
-            open_recording(arguments.input, settings_from(arguments, ReadOptions))
-        )
+        self.recording = self._closing.enter_context(open_recording(arguments.input, options))
         self.interrupted = False
 
     @property
@@ -51,9 +49,9 @@ class Session:
         return HandTracker(rig, self.settings)
 
     def frames(self) -> Generator[Frame]:
-        for number in _STOP_SIGNALS:
-            if signal.getsignal(number) is not signal.SIG_IGN or number != signal.SIGHUP:  # nohup
-                self._closing.callback(signal.signal, number, signal.signal(number, self._stop))
+        is_under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+        for number in (signal.SIGINT, signal.SIGTERM, *([] if is_under_nohup else [signal.SIGHUP])):
+            self._closing.callback(signal.signal, number, signal.signal(number, self._stop))
         bar = tqdm(total=self.recording.frame_count, unit=" frames", leave=False, disable=None)
         with logging_redirect_tqdm(), bar, closing(iter(self.recording)) as frames:
             for frame in frames:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from hand_pose_ros.geometry import Hand, Rig
 from hand_pose_ros.recordings import Frame
 from hand_pose_ros.recordings.poses import HandRecord, PoseFrame
+from hand_pose_ros.recordings.recording import Elapsed
 
 if TYPE_CHECKING:
     from hand_pose_ros.tracking import HandTracker
@@ -37,13 +38,13 @@ def track(
     tracker: "HandTracker", frames: Iterable[Frame], *, unrelated: bool = False
 ) -> Generator[TrackedFrame]:
     rig: Rig | None = None
-    has_warned = False
+    elapsed, has_warned = Elapsed(), False
     for frame in frames:
         if unrelated or frame.rig is not rig:
             rig = frame.rig
             tracker.reset(rig)
         start = time.perf_counter()
-        hands = tracker.update(frame.images, frame.stamp)
+        hands = tracker.update(frame.images, elapsed(frame))
         seconds = time.perf_counter() - start
         if not has_warned and not tracker.health.ok:
             has_warned = True

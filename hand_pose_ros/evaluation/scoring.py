@@ -11,7 +11,7 @@ from hand_pose_ros.evaluation.steadiness import Steadiness
 from hand_pose_ros.evaluation.worst_frames import WorstFrames
 from hand_pose_ros.recordings import Frame
 from hand_pose_ros.recordings.poses import HandRecord, PoseFrame
-from hand_pose_ros.stamps import NANOSECONDS
+from hand_pose_ros.recordings.recording import Elapsed
 
 
 class Run:
@@ -25,7 +25,7 @@ class Run:
         self._worst_errors = WorstFrames(pictures, spaced=not unrelated)
         self._worst_jumps = WorstFrames(0 if unrelated else pictures, spaced=True)
         self._seconds = Column()
-        self._start_ns: int | None = None
+        self._elapsed = Elapsed()
 
     def add(
         self,
@@ -35,9 +35,7 @@ class Run:
         *,
         seconds: float | None = None,
     ) -> None:
-        if self._start_ns is None:
-            self._start_ns = frame.stamp_ns
-        time = (frame.stamp_ns - self._start_ns) / NANOSECONDS
+        time = self._elapsed(frame)
         hands = [with_pixels(hand, frame.rig) for hand in hands]
         self._seconds.append(seconds)
         jump = self.steadiness.add(hands, time=time)

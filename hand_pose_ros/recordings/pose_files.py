@@ -140,14 +140,7 @@ class PoseWriter:
         self._file = Path(path).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
 
     def write(self, poses: PoseFrame) -> None:
-        line = {
-            "version": VERSION,
-            "frame": poses.frame,
-            "stamp_ns": poses.stamp_ns,
-            "frame_id": poses.frame_id,
-            "hands": [_known_fields(vars(hand)) for hand in poses.hands],
-        }
-        self._file.write(json.dumps(_known_fields(line), allow_nan=False) + "\n")
+        self._file.write(pose_line(poses) + "\n")
 
     def close(self) -> None:
         self._file.close()
@@ -157,6 +150,17 @@ class PoseWriter:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def pose_line(poses: PoseFrame) -> str:
+    line = {
+        "version": VERSION,
+        "frame": poses.frame,
+        "stamp_ns": poses.stamp_ns,
+        "frame_id": poses.frame_id,
+        "hands": [_known_fields(vars(hand)) for hand in poses.hands],
+    }
+    return json.dumps(_known_fields(line), allow_nan=False)
 
 
 def _known_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -38,6 +38,22 @@ class Frame:
         return self.stamp_ns / NANOSECONDS
 
 
+class Elapsed:
+    """Gives each frame's seconds since the first.
+
+    Seconds since 1970 keep only seven decimals in a float, and the networks magnify the rest: the
+    same images would give poses 0.2 mm apart from a bag and from a folder.
+    """
+
+    def __init__(self) -> None:
+        self._start_ns: int | None = None
+
+    def __call__(self, frame: Frame) -> float:
+        if self._start_ns is None:
+            self._start_ns = frame.stamp_ns
+        return (frame.stamp_ns - self._start_ns) / NANOSECONDS
+
+
 class Recording(ABC):
     """Frames in order, read one at a time. Each iteration starts again from the first."""
 
