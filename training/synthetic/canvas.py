@@ -35,12 +35,14 @@ def _canvas(process: int) -> "Canvas":
 class Canvas:
     """Use it inside `with canvas.gl`: `begin`, `paint` the foreground, then `finish`."""
 
+    gl: Any
+
     def __init__(self) -> None:
         import moderngl
 
         # Mesa's software renderer draws small pictures fastest without threads of its own.
         os.environ.setdefault("LP_NUM_THREADS", "0")
-        self.gl: Any = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
+        self.gl = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
         self.gl.gc_mode = "auto"
         self.gl.enable(self.gl.DEPTH_TEST | self.gl.CULL_FACE)
         self.gl.front_face = "cw"  # rows run downwards
@@ -49,7 +51,7 @@ class Canvas:
         self._pipeline = cache(self._make_pipeline)
         self._buffers = [self.gl.buffer(reserve=1, dynamic=True) for _ in range(3)]
         self._probed, self._found = (self.gl.buffer(reserve=n * JOINT_COUNT) for n in (8, 4))
-        probe = self.gl.program((_SHADERS / "probe.vert").read_text(), varyings=["depth"])
+        probe = self.gl.program((_SHADERS / "probe.vert").read_text(), varyings=("depth",))
         self._probe = self.gl.vertex_array(probe, [(self._probed, "2i", "pixel")])
 
     def begin(self, width: int, height: int) -> None:

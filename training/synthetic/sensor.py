@@ -75,7 +75,7 @@ def random_sensors(rng: Generator, kind: Kind) -> tuple[Sensor, Sensor]:
     blur = log_uniform(rng, 0.35, 1.4) * (rng.random() < 0.75)
     smear = rng.normal(0, 2.5, 2) * (rng.random() < 0.15)
     sharpening = rng.uniform(0.2, 1.0) * (rng.random() < 0.25)
-    noise, grain_size = log_uniform(rng, 0.6, 7), rng.choice([0.0, 0.7])
+    noise, grain_size = log_uniform(rng, 0.6, 7), 0.7 * int(rng.integers(2))
     jpeg_quality = int(rng.integers(35, 96)) if rng.random() < 0.45 else None
     mismatch = rng.choice([0.02, 0.08, 0.2])
 
@@ -110,7 +110,7 @@ def _streak(dx: float, dy: float) -> Array:
 def _noise(colour: bool, grain_size: float, size: int) -> Image:
     """A large field of noise around 128: cutting a piece is far quicker than drawing one."""
     rng = np.random.default_rng(0)
-    field = rng.standard_normal((size, size), np.float32)
+    field: Array = rng.standard_normal((size, size), np.float32)
     if colour:
         field = field[..., None] + 0.7 * rng.standard_normal((size, size, 3), np.float32)
     if grain_size:

@@ -28,6 +28,8 @@ PALM_TO_CAMERA = np.array([[-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]])
 _KIND_SHARES = {Kind.COLOUR: 0.45, Kind.GREY: 0.23, Kind.INFRARED: 0.18, Kind.DOTS: 0.14}
 _WIDEST_PARALLAX = 0.45
 """The baseline over the hand's distance."""
+_TURN_PEAKEDNESS = (3.5, 2.0, 2.5)
+"""Pitch, yaw and roll reach 90°, and yaw does so most often."""
 _ROUNDNESSES = [(1.0, 1.0), (0.2, 1.0), (0.2, 0.2), (0.6, 1.0)]
 _photos = cache(background_paths)
 
@@ -77,7 +79,7 @@ def furnished(
     """
     look, centre = hands[0].look, hands[0].centre
     farthest = max(float((hand.joints @ unit(centre)).max()) for hand in hands)
-    farthest += 0.35 if gentle else 0.03
+    farthest += (1.0 if kind is Kind.INFRARED else 0.35) if gentle else 0.03
     clutter = tuple(_clutter(rng, centre, farthest) for _ in range(rng.integers(4)))
     reflectance = float(np.maximum(look.back, look.palm)[1:].mean())
     backdrop = _backdrop(rng, rig, hands, farthest, photos=photos)
@@ -128,7 +130,7 @@ def _orientation(rng: Generator) -> Array:
     view = rng.random()
     if view < 0.12:
         return Rotation.random(rng=rng).as_matrix()
-    pitch, yaw, roll = (rng.beta(*[(3.5, 2.0, 2.5)] * 2) - 0.5) * np.pi
+    pitch, yaw, roll = (rng.beta(_TURN_PEAKEDNESS, _TURN_PEAKEDNESS) - 0.5) * np.pi
     if view < 0.24:  # from the head: the back of the hand, with the fingers pointing away
         pitch, yaw, roll = rng.uniform(-1.1, -0.1), np.pi + 1.3 * yaw, 0.7 * roll
     elif view < 0.45:
@@ -203,7 +205,7 @@ def _backdrop(
     planes = []
     for slant in (0.35, 0.9)[: rng.integers(1, 3)]:
         normal = unit(sight + rng.normal(0, slant, 3) * (1, 1, 0))
-        distance = (beyond + log_uniform(rng, 0.04, 4.0)) * max(normal @ sight, 0.2)
+        distance = (beyond + log_uniform(rng, 0.04, 4.0)) * max(float(normal @ sight), 0.2)
         planes.append(normal / max(distance, (joints @ normal).max() + 0.04))
     files = _photos() if photos else []
     use_photo = bool(files) and rng.random() < 0.6

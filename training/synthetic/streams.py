@@ -59,7 +59,9 @@ def close_up_scene(rng: Generator, split: Split, kind: str | None) -> Scene:
     hand = scene.hands[0]
     span = _CLOSE_UP_SPAN * hand.subject.hand_length
     crops = StereoCrops.aimed(scene.rig, centre=hand.centre, span=span, size=8)
-    edges = np.array([(-0.5, 3.5), (7.5, 3.5), (3.5, -0.5), (3.5, 7.5)])
+    # An octagon: the crop's very corners can reach far across a wide lens's image.
+    half = np.array([(4, 0), (0, 4), (3.4, 3.4), (3.4, -3.4)])
+    edges = 3.5 + np.concatenate([half, -half])
     eyes = []
     for crop in (crops.left, crops.right):
         pixels = crop.eye.project(crop.eye.origin + crop.rays(edges))

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 import pytest
 
+from training.synthetic.cameras import Kind, rectified_rig
+from training.synthetic.filming import performer, stage
 from training.synthetic.renderer import render
 from training.synthetic.scene import Prop
 from training.synthetic.sensor import Sensor
@@ -60,3 +62,60 @@ def test_a_joint_is_drawn_at_its_label_in_both_eyes(seed):
     errors = drawn - labelled
     assert np.abs(errors).mean() < 0.05
     assert np.abs(errors[:, 0, 0] - errors[:, 1, 0]).mean() < 0.05
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_joint_lies_on_its_hands_mask_in_both_eyes(seed):
+    scene = scene_of(seed)
+    sample = draw(scene)
+    for eye, mask, silhouette in zip(
+        sample.rig.eyes, sample.masks, draw(in_silhouette(scene)).images, strict=True
+    ):
+        columns, rows = eye.project(sample.hands[0].joints).round().astype(int).T
+        assert (silhouette[rows, columns] == 255).all()
+        assert (silhouette[mask == 1] > 100).all()
+        assert (mask[rows, columns] == 1).mean() > 0.7  # the forearm may hide a few
+
+
+def test_a_second_hand_hides_the_first_and_has_its_own_mask():
+    hand = performer(2)
+    far = replace(hand, angles=np.zeros((5, 4)), position=np.array([0.0, 0.09, 0.6]))
+    near = replace(far, position=np.array([0.0, 0.04, 0.3]))
+    alone, crossed = (draw(next(stage([hands]))) for hands in [(far,), (far, near)])
+    column, row = alone.hands[0].pixels[9].round().astype(int)
+    assert alone.hands[0].visible.all()
+    assert (alone.masks[0][row, column], crossed.masks[0][row, column]) == (1, 2)
+    assert not crossed.hands[0].visible[0, 9]
+    assert crossed.hands[1].visible[0, 9]
+
+
+@pytest.mark.parametrize(("contrast", "kind"), [(1.0, Kind.GREY), (0.0, Kind.DOTS)])
+def test_a_walls_picture_and_the_dots_on_it_have_the_walls_disparity(contrast, kind):
+    scene = scene_of(1, kind)
+    wall = replace(
+        scene.backdrop,
+        picture=0,
+        planes=np.array([[0.0, 0.0, 1.0]]),
+        contrast=contrast,
+        plain_colour=np.full(3, 0.5),
+    )
+    rig = rectified_rig(200, 120, focal=400.0, baseline=0.05)
+    left, right = draw(replace(scene, rig=rig, hands=(), backdrop=wall)).images
+    errors = [cv2.absdiff(left[:, d : d + 150], right[:, :150]).mean() for d in range(40)]
+    assert np.argmin(errors) == 400 * 0.05
+    assert errors[20] < errors[19] / 3
+
+
+def test_miscalibration_moves_the_picture_down_and_not_sideways():
+    scene = scene_of(0)
+    askew = replace(scene, sensors=(PERFECT, replace(PERFECT, row_error=1.0)))
+    moved = beads_at_a_joint(askew, 8)[1] - beads_at_a_joint(scene, 8)[1]
+    np.testing.assert_allclose(moved, (0, 1), atol=0.02)
+
+
+def test_blur_smear_and_sharpening_move_nothing():
+    picture = np.full((64, 64, 4), 60, np.uint8)
+    picture[28:36, 25:39] = 160
+    flawed = replace(PERFECT, blur=1.1, smear=(4.3, -2.2), sharpening=0.6)
+    image = flawed.capture(np.random.default_rng(0), picture)
+    np.testing.assert_allclose(centroid(image - 60.0), (31.5, 31.5), atol=0.01)
