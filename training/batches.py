@@ -1,5 +1,6 @@
 """The batch of any step of a run, made in this process or by workers."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -31,7 +32,13 @@ def batches(task: Task, process: Process, *, first_step: int, workers: int) -> I
         pin_memory=process.device.type == "cuda",
         # Forked workers share the task's data instead of each holding a copy.
         multiprocessing_context="fork" if workers else None,
-        worker_init_fn=lambda _: cv2.setNumThreads(0),
+        worker_init_fn=_start_worker,
     )
     for batch in loader:
         yield {name: data.to(process.device, non_blocking=True) for name, data in batch.items()}
+
+
+def _start_worker(_: int) -> None:
+    cv2.setNumThreads(0)
+    # A signal to the whole process group must leave the workers running while the trainer saves.
+    os.setpgrp()

@@ -95,7 +95,7 @@ def change_recipe[R: "Recipe"](recipe_type: type[R], changes: list[str]) -> R:
         for name, text in values.items():
             if text == "null" or text.startswith("["):
                 values[name] = yaml.safe_load(text)
-        return recipe_type(**values)
+        return recipe_type.model_validate(values)
     except yaml.YAMLError as error:
         raise InputError(f"cannot read the list given for {name}: {error}") from None
     except ValidationError as error:

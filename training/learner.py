@@ -29,7 +29,7 @@ class Learner:
         self.model = task.build_model().to(process.device)
         for layer in self.model.modules():
             if isinstance(layer, nn.Conv2d):
-                layer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+                layer.to(memory_format=torch.channels_last)
         self._optimizer = task.make_optimizer(_parameter_groups(task, self.model))
         self._peak_rates = [group["lr"] for group in self._optimizer.param_groups]
         self._bf16 = task.recipe.bf16 and process.has_bf16

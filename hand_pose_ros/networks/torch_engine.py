@@ -27,7 +27,7 @@ class TorchEngine:
     def __call__(self, *inputs: Array) -> tuple[Array, ...]:
         buffers, run = self._prepared(len(inputs[0]))
         for buffer, values in zip(buffers, inputs, strict=True):
-            buffer.copy_(torch.from_numpy(np.require(values, requirements="CW")))
+            buffer.copy_(torch.from_numpy(np.require(values, requirements=["C", "W"])))
         return tuple(output.to("cpu", torch.float32, copy=True).numpy() for output in run())
 
     @torch.no_grad()

@@ -140,7 +140,7 @@ def _extent(points: Array) -> float:
 
 
 def _same_hand(first: _Label, second: _Label) -> bool:
-    return norm(first.pixels - second.pixels).mean() < 0.15 * first.length
+    return float(norm(first.pixels - second.pixels).mean()) < 0.15 * first.length
 
 
 def _window(image: Image, label: _Label, *, source: str, name: str) -> Photo:
