@@ -7,6 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+
+# Optimisers import this late, and with it triton, which crashes if Mesa's LLVM was loaded first.
+import torch._dynamo
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from torch import Tensor, nn
 

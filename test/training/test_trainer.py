@@ -12,6 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.networks.checkpoints import Identity, read_identity, save_weights
+from training import task  # noqa: F401 - must be imported before any test renders
 from training.__main__ import main
 from training.commands import find_task
 
@@ -159,3 +160,8 @@ def test_a_fast_recipe_refuses_to_run_without_real_photos(tmp_path, monkeypatch)
     monkeypatch.setattr(find_task(TASK), "identity", Identity("spot", "fast"))
     with pytest.raises(SystemExit, match=r"real photos.*python -m training photos"):
         train(tmp_path / "run")
+
+
+def test_a_task_may_render_before_its_optimiser_is_made():
+    script = "import training.task, training.synthetic as s, torch; s.close_up(0, 0, 'train')"
+    assert launch(["-c", f"{script}; torch.optim.AdamW([torch.ones(1)])"]) == 0
