@@ -18,7 +18,13 @@ from hand_pose_ros.geometry.kinematics import (
     UPPER_LIMITS,
     Skeleton,
 )
-from hand_pose_ros.geometry.skeleton import FINGER_JOINTS, JOINT_COUNT, MIDDLE_KNUCKLE, WRIST
+from hand_pose_ros.geometry.skeleton import (
+    FINGER_JOINTS,
+    JOINT_COUNT,
+    MIDDLE_KNUCKLE,
+    TYPICAL_HAND_LENGTH,
+    WRIST,
+)
 from hand_pose_ros.tracking.priors import (
     ANGLE_INFORMATION,
     LENGTH_INFORMATION,
@@ -136,6 +142,22 @@ def fit_skeleton(
         else:
             damping = max(damping * 10, 1e-2)
     return best
+
+
+def compile_fit() -> None:
+    """Run the fit once, so that the first hand does not wait a second for its compiled parts."""
+    shape = ShapeBelief(TYPICAL_HAND_LENGTH)
+    start = Skeleton(Side.LEFT, np.ones(3), np.eye(3), RELAXED_ANGLES, shape.mean.reshape(5, 6))
+    ones = np.ones(JOINT_COUNT)
+    sighting = Sighting(
+        origin=np.zeros(3),
+        rays=unit(start.joints),
+        ray_sigma=ones,
+        log_ranges=ones,
+        range_sigma=ones,
+        has_scale=True,
+    )
+    fit_skeleton(start, [sighting], shape=shape, iterations=1)
 
 
 def _damped_step(fit: Fit, gradient: Array, damping: float) -> Array:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -15,11 +14,11 @@ from hand_pose_ros.tracking.association import Associator
 from hand_pose_ros.tracking.drawing import draw_silhouettes
 from hand_pose_ros.tracking.estimate import Estimator, Images
 from hand_pose_ros.tracking.find import HandFinder
-from hand_pose_ros.tracking.fit import Fit
+from hand_pose_ros.tracking.fit import Fit, compile_fit
 from hand_pose_ros.tracking.health import CalibrationMonitor, Health
 from hand_pose_ros.tracking.matching import Match, Verdict, disparity_sighting, match_views
 from hand_pose_ros.tracking.priors import ShapeBelief
-from hand_pose_ros.tracking.refine import Refiner, load_refiner
+from hand_pose_ros.tracking.refine import load_refiner
 from hand_pose_ros.tracking.settings import FIXED_AT_START, TrackerSettings
 from hand_pose_ros.tracking.track import Track
 
@@ -45,6 +44,8 @@ class HandTracker:
         self._estimate = Estimator(
             LandmarkEstimator(device=settings.device, threads=settings.threads)
         )
+        self._refine = load_refiner(settings)
+        compile_fit()
         self._ids = count(1)
         self.rig = rig
         self.reset()
@@ -64,10 +65,6 @@ class HandTracker:
                     track.shape = ShapeBelief(settings.hand_length)
                     track.forget_motion()
         self._settings = settings
-
-    @cached_property
-    def _refine(self) -> Refiner:
-        return load_refiner(self._settings)
 
     @property
     def health(self) -> Health:
@@ -169,7 +166,7 @@ class HandTracker:
             return None
 
         refined = False
-        if match and self._settings.refine and self._settings.weights:
+        if match and self._settings.refine:
             fit, refined = self._refined(track, fit, images)
 
         track.is_measured |= match is not None

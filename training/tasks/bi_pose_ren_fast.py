@@ -1,5 +1,6 @@
 """Trains the Bi-Pose-REN that ships, on renders and warped photos."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from hand_pose_ros.networks.checkpoints import Identity
 from training.muon import Muon
 from training.photos import load_photos
 from training.stereo.guides import wrong_guide
-from training.stereo.pairs import SHARD, rendered_pairs
+from training.stereo.pairs import PAIR, SHARD, rendered_pairs
 from training.stereo.warps import warped_pair
 from training.task import Batch, Recipe, Task
 
@@ -48,9 +49,11 @@ class FastBiPoseRenTask(Task[FastRecipe]):
     def __init__(self, recipe: FastRecipe) -> None:
         super().__init__(recipe)
         photos, rng = load_photos(), np.random.default_rng(recipe.seed)
-        self._warps = [
-            warped_pair(photos[i], rng) for i in rng.integers(len(photos), size=recipe.warps)
-        ]
+        # Each source counts alike, or the largest and plainest would crowd out the others.
+        sizes = Counter(photo.source for photo in photos)
+        chances = [1 / (len(sizes) * sizes[photo.source]) for photo in photos]
+        chosen = rng.choice(len(photos), size=recipe.warps, p=chances)
+        self._warps = [warped_pair(photos[index], rng) for index in chosen]
         self._renders = rendered_pairs("train", recipe.renders)
         validation = np.concatenate(rendered_pairs("validation", recipe.validation_pairs))
         self._validation = validation[: recipe.validation_pairs]
@@ -120,7 +123,7 @@ class FastBiPoseRenTask(Task[FastRecipe]):
 
 def _mirrored(pair: Array, rng: Generator) -> Array:
     """One of the four reflections that keep a pair rectified and the signs of its disparities."""
-    pair = np.array(pair)
+    pair = np.array(pair, PAIR).copy()
     if rng.random() < 0.5:
         pair["crops"] = pair["crops"][::-1, :, ::-1].copy()
         pair["truth"][:, 0] = CROP_SIZE - 1 - pair["truth"][:, 0]
