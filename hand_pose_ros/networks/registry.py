@@ -47,6 +47,14 @@ STAND_INS = {
 TRAINED: dict[str, Mapping[str, Architecture]] = {
     "bi_pose_ren": {
         "fast": Architecture(factory="hand_pose_ros.networks.bi_pose_ren.fast:FastBiPoseRen"),
+        **{
+            configuration: Architecture(
+                factory="hand_pose_ros.networks.bi_pose_ren.paper:PaperBiPoseRen",
+                arguments=(configuration,),
+                needs_f32=True,
+            )
+            for configuration in ("paper", "paper_narrow")
+        },
     },
 }
 """This project's networks, by name and then by configuration."""

@@ -1,6 +1,7 @@
 """Refines a stereo hand with Bi-Pose-REN."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from hand_pose_ros.networks.bi_pose_ren.regions import (
     cut_regions,
     sample_grey,
 )
+from hand_pose_ros.networks.checkpoints import read_identity
+from hand_pose_ros.tracking.paper import PaperRefiner
 from hand_pose_ros.tracking.settings import TrackerSettings
 from hand_pose_ros.tracking.sighting import Sighting
 
@@ -32,6 +35,9 @@ def load_refiner(settings: TrackerSettings) -> Refiner:
     network = load_network(
         "bi_pose_ren", device=settings.device, threads=settings.threads, weights=settings.weights
     )
+    weights = Path(settings.weights).expanduser()
+    if settings.weights and read_identity(weights).configuration.startswith("paper"):
+        return PaperRefiner(network)
     return FastRefiner(network)
 
 

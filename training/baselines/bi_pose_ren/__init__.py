@@ -1,0 +1,1 @@
+"""The Bi-Pose-REN paper's data, baselines and ablation."""
