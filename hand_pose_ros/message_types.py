@@ -1,5 +1,6 @@
 """The two families of message classes, each behind `make(type_name, **fields)`."""
 
+from array import array
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -14,7 +15,7 @@ from hand_pose_ros.resources import MESSAGE_DEFINITIONS
 
 def make_live(type_name: str, /, **fields: Any) -> Any:
     """A message that rclpy can publish."""
-    return _live_class(type_name)(**fields)
+    return live_class(type_name)(**fields)
 
 
 def make_stored(type_name: str, /, **fields: Any) -> Any:
@@ -24,6 +25,20 @@ def make_stored(type_name: str, /, **fields: Any) -> Any:
         if name not in fields:
             fields[name] = _empty(description)
     return store.types[type_name](**fields)
+
+
+def to_live(stored: Any) -> Any:
+    """A message out of a ROS 1 or ROS 2 bag as one that rclpy can publish."""
+    if isinstance(stored, np.ndarray):
+        return array("B", stored.tobytes()) if stored.dtype == np.uint8 else stored.tolist()
+    if isinstance(stored, list):
+        return list(map(to_live, stored))
+    if not hasattr(stored, "__msgtype__"):
+        return stored
+    kind = live_class(stored.__msgtype__)
+    # ROS 1 has a header's `seq` besides, and writes a camera's matrices in capitals.
+    fields = {name.lower(): value for name, value in vars(stored).items()}
+    return kind(**{name: to_live(fields[name]) for name in kind.get_fields_and_field_types()})
 
 
 @cache
@@ -36,7 +51,7 @@ def typestore() -> Typestore:
 
 
 @cache
-def _live_class(type_name: str) -> Any:
+def live_class(type_name: str) -> Any:
     package, _, name = type_name.split("/")
     return getattr(import_module(f"{package}.msg"), name)
 

@@ -14,12 +14,14 @@ from rosgraph_msgs.msg import Clock
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.msg import HandArray
+from hand_pose_ros.nodes.bag_publisher import BagPublisher, publish_static_transforms
 from hand_pose_ros.nodes.dds import prefer_shipped_profile
 from hand_pose_ros.nodes.frame_publisher import FramePublisher
 from hand_pose_ros.nodes.parameters import Parameters, report_unknown
 from hand_pose_ros.nodes.running import run, steady_timer
 from hand_pose_ros.nodes.settings import PLAY_FIXED_AT_START, PlaySettings
 from hand_pose_ros.recordings import Frame, ReadOptions, open_recording
+from hand_pose_ros.recordings.bags.recording import BagRecording
 from hand_pose_ros.recordings.presets import read_camera_parameters, read_preset
 from hand_pose_ros.stamps import NANOSECONDS
 
@@ -27,7 +29,7 @@ _POLL_PERIOD = 0.05
 _SETTLING_TIME = 0.5
 """Seconds for discovery to finish before the first message, and for delivery after the last."""
 _LONGEST_PAUSE = 2.0
-_RESULT_PATIENCE = 10.0
+_RESULT_PATIENCE = 60.0
 
 
 class _StopError(Exception):
@@ -48,10 +50,7 @@ class PlayNode(Node):
         report_unknown(self)
 
         self._recording = open_recording(settings.bag, options.value)
-        eyes = len(self._recording.rig.eyes)
-        if settings.require_stereo and eyes == 1:
-            raise InputError(f"{settings.bag} holds one camera, not a pair: add mono:=true")
-        self._frames = FramePublisher(self, eyes=eyes)
+        self._publisher = self._make_publisher(settings)
         self._clock_publisher = (
             self.create_publisher(Clock, "/clock", 1) if settings.clock else None
         )
@@ -70,6 +69,16 @@ class PlayNode(Node):
         self._recording.close()
         super().destroy_node()
 
+    def _make_publisher(self, settings: PlaySettings) -> BagPublisher | FramePublisher:
+        if isinstance(self._recording, BagRecording):
+            publish_static_transforms(self, self._recording.bag)
+            if settings.as_recorded and not settings.lockstep:
+                return BagPublisher(self, self._recording)
+        eyes = len(self._recording.rig.eyes)
+        if settings.require_stereo and eyes == 1:
+            raise InputError(f"{settings.bag} holds one camera, not a pair: add mono:=true")
+        return FramePublisher(self, eyes=eyes)
+
     def _exit_when_played(self) -> None:
         if self._playing.done():
             self._playing.result()
@@ -77,7 +86,7 @@ class PlayNode(Node):
 
     def _play(self) -> None:
         self.get_logger().info("waiting for a subscriber to the images")
-        while not self._frames.is_heard:
+        while not self._publisher.is_heard:
             self._sleep(_POLL_PERIOD)
         self._sleep(_SETTLING_TIME)
         self.get_logger().info(f"playing {self._settings.value.bag}")
@@ -99,13 +108,15 @@ class PlayNode(Node):
             publish()
 
     def _events(self) -> Iterator[tuple[int, Callable[[], None]]]:
-        for frame in self._recording:
-            yield frame.stamp_ns, partial(self._publish_frame, frame)
+        if isinstance(self._publisher, BagPublisher):
+            return self._publisher.events()
+        publish = partial(self._publish_frame, self._publisher)
+        return ((frame.stamp_ns, partial(publish, frame)) for frame in self._recording)
 
-    def _publish_frame(self, frame: Frame) -> None:
+    def _publish_frame(self, publisher: FramePublisher, frame: Frame) -> None:
         self._answered.clear()
         self._sleep(0)
-        self._frames.publish(frame)
+        publisher.publish(frame)
         if self._settings.value.lockstep and not self._answered.wait(_RESULT_PATIENCE):
             self.get_logger().warning(f"no result came on `hands` for frame {frame.index}")
 

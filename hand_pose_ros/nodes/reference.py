@@ -36,16 +36,10 @@ def allowed_values(field: FieldInfo) -> str:
         return ", ".join(map(str, get_args(kind)))
     if isinstance(kind, type) and issubclass(kind, Enum):
         return ", ".join(str(member.value) for member in kind)
-    match bounds(field):
-        case None, None:
-            return ""
-        case low, None:
-            return f"from {low:g}"
-        case None, high:
-            return f"up to {high:g}"
-        case low, high:
-            return f"{low:g} to {high:g}"
-    raise AssertionError
+    low, high = bounds(field)
+    if low is None:
+        return "" if high is None else f"up to {high:g}"
+    return f"from {low:g}" if high is None else f"{low:g} to {high:g}"
 
 
 def parameter_table(model: type[BaseModel], *, read_only: Collection[str] = ()) -> str:
@@ -53,7 +47,7 @@ def parameter_table(model: type[BaseModel], *, read_only: Collection[str] = ()) 
     rows = ["| Parameter | Default | Values | Live | Meaning |", "|---|---|---|---|---|"]
     for name, field in leaf_fields(model):
         value = None if field.is_required() else field.get_default(call_default_factory=True)
-        default = "" if value in (None, "") else f"`{json.dumps(to_jsonable_python(value))}`"
+        default = "" if value in (None, "", ()) else f"`{json.dumps(to_jsonable_python(value))}`"
         live = "no" if name in read_only or name.split(".")[0] in read_only else "yes"
         cells = [f"`{name}`", default.replace('"', ""), allowed_values(field), live]
         rows.append(f"| {' | '.join(cells)} | {field.description} |")

@@ -31,9 +31,8 @@ def run(make_node: Callable[[], Node]) -> None:
         _spin(make_node())
     except InputError as error:
         get_logger("hand_pose_ros").fatal(str(error))
+        # No shutdown here: it would call `destroy_node` on a node that may be half built.
         sys.exit(2)
-    finally:
-        rclpy.shutdown()
 
 
 def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> None:
@@ -58,6 +57,7 @@ def _spin(node: Node) -> None:
         while not stopping:
             executor.spin_once(timeout_sec=_STOP_CHECK_PERIOD)
     finally:
-        node.destroy_node()
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
+        node.destroy_node()
+        rclpy.shutdown()

@@ -36,10 +36,11 @@ class PlaySettings(BaseModel):
         default=1.0, ge=0.01, le=1000.0, description="How many times faster than it was recorded."
     )
     loop: bool = Field(default=False, description="Start again at the end.")
-    clock: bool = Field(default=False, description="Publish the images' stamps on /clock.")
+    clock: bool = Field(default=False, description="Publish the recording's time on /clock.")
     lockstep: bool = Field(
         default=False,
-        description="Wait for each frame's `hands` before the next, so that none is dropped.",
+        description="Wait for each frame's `hands` before the next, so that none is dropped. "
+        "It overrides `as_recorded`.",
     )
     as_recorded: bool = Field(
         default=True,

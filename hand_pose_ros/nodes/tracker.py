@@ -15,6 +15,7 @@ from hand_pose_ros.nodes.settings import NODE_FIXED_AT_START, NodeSettings
 from hand_pose_ros.nodes.status import Fault, Level, Result, Status
 from hand_pose_ros.nodes.worker import NewestOnly
 from hand_pose_ros.recordings.feed import Shot
+from hand_pose_ros.recordings.recording import Elapsed
 from hand_pose_ros.stamps import NANOSECONDS
 from hand_pose_ros.tracking import HandTracker, TrackerSettings
 from hand_pose_ros.tracking.settings import FIXED_AT_START
@@ -35,6 +36,7 @@ class TrackerNode(Node):
         self.get_logger().info("loading the networks")
         # The first frame brings the real rig.
         self._tracker = HandTracker(Rig.assumed(640, 480), self._tracker_settings.value)
+        self._elapsed = Elapsed()
         self._outputs = Outputs(self)
         self._diagnostics = Diagnostics(self, hardware=self._input.feed.topics[0])
         self._status = Status(time.monotonic())
@@ -59,7 +61,7 @@ class TrackerNode(Node):
                 tracker.reset(frame.rig)
             if tracker.settings is not (settings := self._tracker_settings.value):
                 tracker.settings = settings
-            hands = tracker.update(frame.images, frame.stamp)
+            hands = tracker.update(frame.images, self._elapsed(frame))
         except InputError as error:
             level = Level.ERROR if isinstance(error, CalibrationError) else Level.WARN
             self._status.refuse(Fault(time.monotonic(), level, f"skipping frames: {error}"))

@@ -36,8 +36,8 @@ from hand_pose_ros.recordings.images import decode_image
 from hand_pose_ros.stamps import NANOSECONDS, stamp_to_ns
 
 NAMESPACE = "/rig"
-SAME = 1e-4
-"""Metres."""
+SAME = 1e-3
+"""Metres. The networks magnify the rounding of stamps to a few tenths of a millimetre."""
 
 
 @pytest.fixture(scope="module")

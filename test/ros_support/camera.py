@@ -3,12 +3,11 @@
 from itertools import count
 
 import numpy as np
-from drivers import STORE, image_message, info_message
+from drivers import image_message, info_message
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
 
 from hand_pose_ros.geometry.calibration import camera_infos
-from hand_pose_ros.message_types import make_live
+from hand_pose_ros.message_types import to_live
 from hand_pose_ros.messages import hand_from_message
 from hand_pose_ros.msg import HandArray
 from hand_pose_ros.stamps import NANOSECONDS, stamp_to_ns
@@ -65,12 +64,11 @@ class Camera:
 
     def send(self, messages, qos=None):
         for topic, stored in messages:
-            kind = type(make_live(stored.__msgtype__))
+            message = to_live(stored)
             if topic not in self._publishers:
-                publisher = self.probe.node.create_publisher(kind, topic, qos or self.qos)
+                publisher = self.probe.node.create_publisher(type(message), topic, qos or self.qos)
                 self._publishers[topic] = publisher
-            data = bytes(STORE.serialize_cdr(stored, stored.__msgtype__))
-            self._publishers[topic].publish(deserialize_message(data, kind))
+            self._publishers[topic].publish(message)
 
     def connect(self, messages_at):
         """Stream until results come, for discovery gives no other sure sign. Returns the last."""

@@ -1,0 +1,33 @@
+"""Rewrites the parameter tables in docs/nodes.md from the settings."""
+
+import re
+from pathlib import Path
+
+from hand_pose_ros.nodes import settings as nodes
+from hand_pose_ros.nodes.reference import parameter_table
+from hand_pose_ros.recordings import camera_settings as cameras
+from hand_pose_ros.tracking import settings as tracking
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "nodes.md"
+MODELS = {
+    tracking.TrackerSettings: tracking.FIXED_AT_START,
+    cameras.CameraSettings: cameras.FIXED_AT_START,
+    nodes.NodeSettings: nodes.NODE_FIXED_AT_START,
+    nodes.PlaySettings: nodes.PLAY_FIXED_AT_START,
+}
+
+
+def with_current_tables(page: str) -> str:
+    tables = {
+        model.__name__: parameter_table(model, read_only=fixed) for model, fixed in MODELS.items()
+    }
+    return re.sub(
+        r"<!-- (\w+Settings) -->.*?<!-- end -->",
+        lambda marked: f"<!-- {marked[1]} -->\n{tables[marked[1]]}\n<!-- end -->",
+        page,
+        flags=re.DOTALL,
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(with_current_tables(PAGE.read_text()))
