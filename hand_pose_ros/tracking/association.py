@@ -60,7 +60,7 @@ class Associator:
         for first, second in combinations(tracks, 2):
             _share_out_duplicates(first, second)
         for track in tracks:
-            self._drop_mismatched_view(track)
+            self._match_or_drop_a_view(track)
 
     def search(self, eye: Eye, tracks: list[Track]) -> None:
         """Search one eye's image; give what is found to the tracks, or add new ones."""
@@ -71,12 +71,19 @@ class Associator:
             if track is None:
                 if sum(bool(other.views) for other in tracks) >= self._settings.max_hands:
                     continue
-                track = Track([view], hand_length=self._settings.hand_length)
+                track = Track(hand_length=self._settings.hand_length)
                 tracks.append(track)
             track.views[eye] = view
             self._find_partner(view, track, tracks)
-            if track.id is None:
-                tracks[-1] = Track([*track.views.values()], hand_length=self._settings.hand_length)
+
+    def judge_calibration(self, tracks: Sequence[Track]) -> None:
+        """Record the tracks' matches. Through a faulty calibration, keep the left eye alone."""
+        for track in tracks:
+            if track.match:
+                self._monitor.record(track.match)
+            if track.match and self._monitor.fault:
+                track.match = None
+                del track.views[self._rig.eyes[1]]
 
     def _unclaimed_views(self, eye: Eye, tracks: Sequence[Track]) -> Iterator[View]:
         for crop in self._find(eye, self._images[eye])[: self._settings.max_hands + 2]:
@@ -118,24 +125,23 @@ class Associator:
             matches,
             key=lambda pair: (pair[0].verdict is not Verdict.SAME_HAND, abs(pair[0].row_offset)),
         )
-        if match.verdict is not Verdict.SAME_HAND:
-            # The same hand through a wrong calibration: it must not become a second track.
-            self._monitor.record(match)
-            return view.eye is not self._rig.eyes[0] or self._prefer(view, track)
-        track.views[view.eye] = view
+        if match.verdict is Verdict.SAME_HAND:
+            track.views[view.eye], track.match = view, match
+            return True
+        # One hand through a wrong calibration must not become two. It stays with the left eye,
+        # whose view is right without the stereo calibration.
+        self._monitor.record(match)
+        if view.eye is self._rig.eyes[0]:
+            track.views = {view.eye: view}
+            track.start_over(track.shape.hand_length)
         return True
 
-    def _prefer(self, view: View, track: Track) -> bool:
-        """Move a track to the left eye, whose view alone needs no stereo calibration."""
-        track.views = {view.eye: view}
-        track.forget_motion()
-        return True
-
-    def _drop_mismatched_view(self, track: Track) -> None:
+    def _match_or_drop_a_view(self, track: Track) -> None:
         if len(track.views) < 2:
             return
         match = match_views(self._rig, *self._in_rig_order(*track.views.values()))
         if match.verdict is Verdict.SAME_HAND:
+            track.match = match
             return
         self._monitor.record(match)
         stray = max(track.views.values(), key=lambda view: _unlikeliness(view, track))
@@ -156,7 +162,9 @@ def _is_duplicate(view: View, other: View) -> bool:
 def _frames_the_same(crop: Crop, other: Crop) -> bool:
     """Whether two crops nearly agree in place, size and direction."""
     corners = np.array([[0.25, 0.25], [0.75, 0.75]]) * crop.size
-    return bool(norm(other.project(crop.eye.origin + crop.rays(corners)) - corners).max() < 50)
+    return bool(
+        norm(other.project(crop.eye.origin + crop.rays(corners)) - corners).max() < 0.22 * crop.size
+    )
 
 
 def _unlikeliness(view: View, track: Track) -> float:

@@ -2,14 +2,19 @@
 
 from collections import Counter, deque
 from dataclasses import dataclass
+from itertools import islice
 from statistics import median
+
+import numpy as np
 
 from hand_pose_ros.geometry import Rig
 from hand_pose_ros.tracking.matching import Match, Verdict
 
-_MATCHES_KEPT = 15
-_MAX_LASTING_ROW_OFFSET = 0.035
-"""In hand lengths. The networks' noise averages out over frames; a calibration's error stays."""
+_VERDICTS_COUNTED = 15
+_MATCHES_KEPT = 150
+_LASTING_ROW_OFFSET = 0.025
+_ROW_NOISE = 0.05
+"""Both in hand lengths. The networks' noise averages out over frames; a calibration's stays."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,11 +36,12 @@ class CalibrationMonitor:
         if match.verdict is Verdict.DIFFERENT_HANDS:
             return
         self._matches.append(match)
-        commonest, _ = Counter(kept.verdict for kept in self._matches).most_common(1)[0]
+        verdicts = Counter(kept.verdict for kept in self._recent())
+        commonest, _ = verdicts.most_common(1)[0]
         row_offset = abs(median(kept.row_offset for kept in self._matches))
         if commonest is not Verdict.SAME_HAND:
             self.fault = commonest
-        elif row_offset > _MAX_LASTING_ROW_OFFSET:
+        elif row_offset > _LASTING_ROW_OFFSET + _ROW_NOISE / len(self._matches) ** 0.5:
             self.fault = Verdict.ROWS_APART
         else:
             self.fault = None
@@ -45,9 +51,9 @@ class CalibrationMonitor:
             return Health(ok=True, message="one camera: depth comes from the size of the hand")
         if not self._matches:
             return Health(ok=True, message="no hand has been seen by both eyes yet")
-        row_angle = median(float(match.row_errors.mean()) for match in self._matches)
+        row_angle = float(np.median([match.row_errors for match in self._recent()]))
         row_error = abs(row_angle) * self._rig.eyes[0].camera.fy
-        apparent_length = median(match.hand_length for match in self._matches)
+        apparent_length = median(match.hand_length for match in self._recent())
         messages = {
             None: "the calibration agrees with the hands",
             Verdict.SWAPPED_EYES: "the eyes are swapped: hands triangulate behind the cameras. "
@@ -63,3 +69,6 @@ class CalibrationMonitor:
             row_error_px=row_error,
             hand_length=hand_length,
         )
+
+    def _recent(self) -> list[Match]:
+        return list(islice(reversed(self._matches), _VERDICTS_COUNTED))

@@ -1,6 +1,6 @@
 """What a network saw of a hand, in a form that no longer depends on the camera or the network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,16 @@ class Sighting:
     @cached_property
     def direction(self) -> Array:
         return unit(self.rays.sum(axis=0))
+
+    @cached_property
+    def unseen(self) -> Array:
+        """(21,) which joints have no direction."""
+        return np.isinf(self.ray_sigma)
+
+    def of_joints(self, kept: Array) -> "Sighting":
+        """The same sighting with only the joints of a mask seen."""
+        ray_sigma, range_sigma = np.where(kept, (self.ray_sigma, self.range_sigma), np.inf)
+        return replace(self, ray_sigma=ray_sigma, range_sigma=range_sigma)
 
     def points(self, bone_total: float) -> Array:
         """The joints; without a scale, at the distance where the 20 bones sum to `bone_total`."""

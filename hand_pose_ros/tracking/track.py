@@ -11,6 +11,7 @@ from hand_pose_ros.geometry.rig import Eye
 from hand_pose_ros.geometry.skeleton import TYPICAL_HAND_LENGTH
 from hand_pose_ros.tracking.estimate import TYPICAL_BONE_TOTAL, View
 from hand_pose_ros.tracking.fit import Expectation, Fit, fit_skeleton, rough_skeleton
+from hand_pose_ros.tracking.matching import Match
 from hand_pose_ros.tracking.priors import ShapeBelief
 from hand_pose_ros.tracking.sighting import Sighting
 from hand_pose_ros.tracking.smoothing import PoseFilter
@@ -23,33 +24,38 @@ _WRONG_SIDE_EVIDENCE = -2.0
 
 
 class Track:
-    def __init__(self, views: Sequence[View], *, hand_length: float) -> None:
+    def __init__(self, *, hand_length: float) -> None:
         self.id: int | None = None
         """Given when the hand is first reported."""
-        self.side = Side.RIGHT if sum(view.rightness for view in views) > 0 else Side.LEFT
-        self.shape = ShapeBelief(hand_length)
-        self.views = {view.eye: view for view in views}
+        self.views: dict[Eye, View] = {}
         """What each eye sees in the current frame."""
-        self.expectation: Expectation | None = None
+        self.match: Match | None = None
+        """The current views' match, if there are two."""
         self.is_measured = False
         """Whether the hand's size has been measured in stereo."""
-        self._filter: PoseFilter | None = None
+        self.last_seen = -np.inf
+        self._side: Side | None = None
         self._side_evidence = 0.0
+        self.start_over(hand_length)
+
+    def start_over(self, hand_length: float) -> None:
+        """Forget the hand's shape and motion, but not who it is."""
+        self.shape = ShapeBelief(hand_length)
+        self.expectation: Expectation | None = None
+        self._filter: PoseFilter | None = None
+
+    @property
+    def side(self) -> Side:
+        """Fixed by the first frame: a track that proves to have the wrong side is ended."""
+        rightness = sum(view.rightness for view in self.views.values())
+        return self._side or (Side.RIGHT if rightness > 0 else Side.LEFT)
 
     @property
     def has_wrong_side(self) -> bool:
         return self._side_evidence < _WRONG_SIDE_EVIDENCE
 
-    @property
-    def last_seen(self) -> float:
-        return self._filter.stamp if self._filter else -np.inf
-
-    @property
-    def skeleton(self) -> Skeleton | None:
-        return self._filter.skeleton if self._filter else None
-
     def begin_frame(self, stamp: float) -> None:
-        self.views = {}
+        self.views, self.match = {}, None
         self.expectation = self._filter.expect(stamp) if self._filter else None
 
     def agreement(self, view: View) -> float:
@@ -64,7 +70,7 @@ class Track:
             joints = next(iter(self.views.values())).rough_joints
         return unit(joints - eye.origin)
 
-    def fit_anew(self, sightings: Sequence[Sighting], *, hand_length: float) -> Fit:
+    def fit_anew(self, sightings: Sequence[Sighting], hand_length: float) -> Fit:
         """Fit from the expected pose and, where that fails, from the first sighting alone."""
         fits = []
         if self.expectation:
@@ -81,14 +87,13 @@ class Track:
             start, sightings, shape=self.shape, expectation=self.expectation, iterations=iterations
         )
 
-    def forget_motion(self) -> None:
-        self._filter = self.expectation = None
-
-    def advance(self, fit: Fit, stamp: float, *, smoothing: float, learn: bool) -> Skeleton:
+    def advance(self, fit: Fit, stamp: float, *, in_stereo: bool, smoothing: float) -> Skeleton:
         """End the frame with this fit, and return the smoothed skeleton."""
+        self._side, self.last_seen = self.side, stamp
         evidence = self._side_evidence + np.mean([*map(self.agreement, self.views.values())])
         self._side_evidence = min(float(evidence), _MAX_SIDE_EVIDENCE)
-        if learn:
+        self.is_measured |= in_stereo
+        if in_stereo or not self.is_measured:
             self.shape.learn(fit.skeleton.shape, fit.shape_information)
         if self._filter is None or self.expectation is None:
             self._filter = PoseFilter(fit, stamp)

@@ -8,18 +8,17 @@ import numpy as np
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry import DepthSource, Hand, Rig
-from hand_pose_ros.geometry.arrays import Image, norm
+from hand_pose_ros.geometry.arrays import Image
 from hand_pose_ros.networks import LandmarkEstimator, PalmDetector
 from hand_pose_ros.tracking.association import Associator
 from hand_pose_ros.tracking.drawing import draw_silhouettes
 from hand_pose_ros.tracking.estimate import Estimator, Images
 from hand_pose_ros.tracking.find import HandFinder
-from hand_pose_ros.tracking.fit import Fit, compile_fit
+from hand_pose_ros.tracking.fit import compile_fit
 from hand_pose_ros.tracking.health import CalibrationMonitor, Health
-from hand_pose_ros.tracking.matching import Match, Verdict, disparity_sighting, match_views
-from hand_pose_ros.tracking.priors import ShapeBelief
 from hand_pose_ros.tracking.refine import load_refiner
 from hand_pose_ros.tracking.settings import FIXED_AT_START, TrackerSettings
+from hand_pose_ros.tracking.solving import report, solve
 from hand_pose_ros.tracking.track import Track
 
 _SEARCH_PERIOD = 0.125
@@ -28,11 +27,6 @@ _MEMORY = 0.7
 """Seconds for which a hand that is lost keeps its id."""
 _LONGEST_STEP = 1.5
 """Seconds between frames beyond which time has jumped."""
-_FIRST_REFINEMENTS = 3
-"""A new hand's guide has no earlier frames to lean on, so it is refined again and again."""
-_UNKNOWN_LENGTH_SIGMA = 0.07
-_UNKNOWN_LENS_SIGMA = 0.25
-"""Shares of the distance that one camera's depth is off by."""
 
 
 class HandTracker:
@@ -62,8 +56,7 @@ class HandTracker:
         if settings.hand_length != self._settings.hand_length:
             for track in self._tracks:
                 if not track.is_measured:
-                    track.shape = ShapeBelief(settings.hand_length)
-                    track.forget_motion()
+                    track.start_over(settings.hand_length)
         self._settings = settings
 
     @property
@@ -100,7 +93,7 @@ class HandTracker:
 
         self._associate(by_eye)
         seen = [track for track in self._tracks if track.views][: self._settings.max_hands]
-        self._hands = [hand for track in seen if (hand := self._solve(track, by_eye))]
+        self._hands = [hand for track in seen if (hand := self._advance(track, by_eye))]
         self._tracks = [
             track
             for track in self._tracks
@@ -150,79 +143,23 @@ class HandTracker:
             associator.search(eyes[self._searches % len(eyes)], self._tracks)
             self._searches += 1
             self._search_stamp = self._stamp
+        associator.judge_calibration(self._tracks)
 
-    def _solve(self, track: Track, images: Images) -> Hand | None:
-        """Fit and smooth a hand from its views; None if no real hand fits them."""
-        match = self._trusted_match(track)
-        if match and not track.is_measured:
-            track.shape = ShapeBelief(self._settings.hand_length)
-            track.forget_motion()
-        sightings = [view.sighting for view in track.views.values()]
-        if match:
-            sightings.append(disparity_sighting(self.rig, match))
-        length = match.hand_length if match else track.shape.hand_length
-        fit = track.fit_anew(sightings, hand_length=length)
-        if not (fit.skeleton.joints[:, 2].mean() > 0 and np.isfinite(fit.cost)):
+    def _advance(self, track: Track, images: Images) -> Hand | None:
+        """Take a track through this frame."""
+        if track.match and not track.is_measured:
+            track.start_over(self._settings.hand_length)  # Its depth so far was a guess.
+        may_refine = self._settings.refine and not self._monitor.fault
+        solution = solve(track, self.rig, images, self._refine if may_refine else None)
+        if solution is None:
             return None
-
-        refined = False
-        if match and self._settings.refine:
-            fit, refined = self._refined(track, fit, images)
-
-        track.is_measured |= match is not None
         skeleton = track.advance(
-            fit,
+            solution.fit,
             self._stamp,
+            in_stereo=solution.depth_source is DepthSource.STEREO,
             smoothing=self._settings.smoothing,
-            learn=match is not None or not track.is_measured,
         )
         if track.has_wrong_side:
             return None
         track.id = track.id or next(self._ids)
-
-        left = self.rig.eyes[0]
-        source, scale_sigma = self._depth_source(track, match)
-        return Hand(
-            id=track.id,
-            side=track.side,
-            score=max(view.presence for view in track.views.values()),
-            depth_source=source,
-            joints=skeleton.joints.copy(),
-            orientations=skeleton.orientations,
-            sigma=np.hypot(fit.joint_sigma, scale_sigma * norm(skeleton.joints)),
-            pixels=left.project(skeleton.joints),
-            angles=skeleton.reported_angles,
-            measured_joints=match.points if match else None,
-            eye_disagreement=float(np.abs(match.row_errors).mean() * left.camera.fy)
-            if match
-            else None,
-            refined=refined,
-        )
-
-    def _refined(self, track: Track, fit: Fit, images: Images) -> tuple[Fit, bool]:
-        refined = False
-        for _ in range(1 if track.expectation else _FIRST_REFINEMENTS):
-            sighting = self._refine(self.rig, list(images.values()), fit.skeleton.joints)
-            if sighting is None:
-                break
-            fit, refined = track.fit(fit.skeleton, [sighting]), True
-        return fit, refined
-
-    def _trusted_match(self, track: Track) -> Match | None:
-        """The two eyes' match; through a faulty calibration, the left eye is kept alone."""
-        if len(track.views) < 2:
-            return None
-        match = match_views(self.rig, *(track.views[eye] for eye in self.rig.eyes))
-        self._monitor.record(match)
-        if match.verdict is Verdict.SAME_HAND and not self._monitor.fault:
-            return match
-        del track.views[self.rig.eyes[1]]
-        return None
-
-    def _depth_source(self, track: Track, match: Match | None) -> tuple[DepthSource, float]:
-        """Where the hand's depth comes from, and its uncertainty beyond the fit's, as a share."""
-        if match:
-            return DepthSource.STEREO, 0.0
-        if not self.rig.eyes[0].camera.calibrated:
-            return DepthSource.ASSUMED_LENS, _UNKNOWN_LENS_SIGMA
-        return DepthSource.HAND_SIZE, 0.0 if track.is_measured else _UNKNOWN_LENGTH_SIGMA
+        return report(track, solution, skeleton, self.rig)

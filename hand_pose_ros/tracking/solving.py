@@ -1,0 +1,116 @@
+"""From a track's views to a hand: fit, refine, fit again and smooth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hand_pose_ros.geometry import DepthSource, Hand, Rig
+from hand_pose_ros.geometry.arrays import Array, norm
+from hand_pose_ros.geometry.kinematics import Skeleton
+from hand_pose_ros.tracking.estimate import Images
+from hand_pose_ros.tracking.fit import Fit
+from hand_pose_ros.tracking.matching import Match, disparity_sighting, eyes_look_alike
+from hand_pose_ros.tracking.refine import Refiner
+from hand_pose_ros.tracking.sighting import Sighting
+from hand_pose_ros.tracking.track import Track
+
+_MOST_REFINEMENTS = 3
+_SETTLED_MOVE = 0.008
+"""Metres. A refinement that moves the joints by more had a poor guide, and is repeated."""
+
+_SIGMA_GAIN = 2.0
+"""The fit takes the joints' errors to be independent, which they are not."""
+_SCALE_SIGMAS = {DepthSource.HAND_SIZE: 0.07, DepthSource.ASSUMED_LENS: 0.25}
+"""Shares of the distance that one camera's depth is off by, for a hand of unmeasured size."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Solution:
+    fit: Fit
+    depth_source: DepthSource
+    match: Match | None
+    refinement: Sighting | None
+
+
+def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Solution | None:
+    """The skeleton that explains the track's views; None if no real hand does."""
+    match = track.match
+    sightings = [view.sighting for view in track.views.values()]
+    if match:
+        fit = track.fit_anew([*sightings, disparity_sighting(rig, match)], match.hand_length)
+    else:
+        fit = track.fit_anew(sightings, track.shape.hand_length)
+    if not _is_in_front(fit):
+        return None
+
+    if refine and len(images) == 2 and (match or track.is_measured):
+        refined, refinement = _refined(track, fit, rig, images, refine)
+        # Where the Init Net has lost the hand in one eye, the refiner may still see it in both.
+        if refinement and (match or eyes_look_alike(rig, images, refined.skeleton.joints)):
+            return Solution(
+                fit=refined, depth_source=DepthSource.STEREO, match=match, refinement=refinement
+            )
+    if match:
+        source = DepthSource.STEREO
+    else:
+        calibrated = rig.eyes[0].camera.calibrated
+        source = DepthSource.HAND_SIZE if calibrated else DepthSource.ASSUMED_LENS
+    return Solution(fit=fit, depth_source=source, match=match, refinement=None)
+
+
+def report(track: Track, solution: Solution, skeleton: Skeleton, rig: Rig) -> Hand:
+    """The hand as users get it, for the smoothed skeleton."""
+    assert track.id is not None
+    left, match = rig.eyes[0], solution.match
+    return Hand(
+        id=track.id,
+        side=skeleton.side,
+        score=max(view.presence for view in track.views.values()),
+        depth_source=solution.depth_source,
+        joints=skeleton.joints.copy(),
+        orientations=skeleton.orientations,
+        sigma=_sigma(track, solution),
+        pixels=left.project(skeleton.joints),
+        angles=skeleton.reported_angles,
+        measured_joints=match.points if match else None,
+        eye_disagreement=np.abs(match.row_errors).mean() * left.camera.fy if match else None,
+        refined=solution.refinement is not None,
+    )
+
+
+def _refined(
+    track: Track, fit: Fit, rig: Rig, images: Images, refine: Refiner
+) -> tuple[Fit, Sighting | None]:
+    refinement = None
+    for _ in range(_MOST_REFINEMENTS):
+        guide = fit.skeleton
+        sighting = refine(rig, list(images.values()), guide.joints)
+        if sighting is None:
+            break
+        # The views have had their say through the guide, but for joints that the refiner lacks.
+        views = [
+            view.sighting.of_joints(sighting.unseen)
+            for view in track.views.values()
+            if sighting.unseen.any()
+        ]
+        candidate = track.fit(guide, [sighting, *views])
+        if not _is_in_front(candidate):
+            break
+        fit, refinement = candidate, sighting
+        if track.expectation and norm(fit.skeleton.joints - guide.joints).mean() < _SETTLED_MOVE:
+            break
+    return fit, refinement
+
+
+def _is_in_front(fit: Fit) -> bool:
+    return bool(np.isfinite(fit.cost) and fit.skeleton.joints[:, 2].mean() > 0)
+
+
+def _sigma(track: Track, solution: Solution) -> Array:
+    sigma = _SIGMA_GAIN * solution.fit.joint_sigma
+    if solution.refinement:
+        sigma[solution.refinement.unseen] = np.inf
+    if track.is_measured:
+        return sigma
+    distances = norm(solution.fit.skeleton.joints)
+    return np.hypot(sigma, _SCALE_SIGMAS[solution.depth_source] * distances)
