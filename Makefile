@@ -5,13 +5,14 @@ SHELL := bash
 
 INPUT ?= demo
 VIDEO ?= out/demo.mp4
-UV ?= $(or $(shell command -v uv),.tools/bin/uv)
+# It is tried, not looked for: a version manager's stub may be on the path and not work here.
+UV := $(shell uv --version &>/dev/null && echo uv || echo .tools/bin/uv)
 
 # A sourced ROS installation must not mix with the wheels.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
 unexport RMW_IMPLEMENTATION VIRTUAL_ENV _ROS_WHEELS_BOOTSTRAP_COMPLETE
 SOURCED := source .venv/bin/activate && source install/setup.bash &&
-INSTALL := "$(UV)" pip install --python .venv
+INSTALL := $(UV) pip install --python .venv
 
 setup: build/.warm
 build: install/.built
@@ -39,7 +40,7 @@ benchmark: setup
 	cd / && python3 -m pip install --quiet --target "$(CURDIR)/.tools" uv
 
 .venv/pyvenv.cfg: | $(filter .tools/%,$(UV))
-	"$(UV)" venv --quiet
+	$(UV) venv --quiet
 
 .venv/.installed: pyproject.toml .venv/pyvenv.cfg | $(filter .tools/%,$(UV))
 	$(INSTALL) --editable '.[sim,training]' --group ros --group dev
