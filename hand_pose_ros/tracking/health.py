@@ -13,7 +13,7 @@ from hand_pose_ros.tracking.matching import Match, Verdict
 _VERDICTS_COUNTED = 15
 _MATCHES_KEPT = 150
 _LASTING_ROW_OFFSET = 0.025
-_ROW_NOISE = 0.05
+_ROW_NOISE = 0.03
 """Both in hand lengths. The networks' noise averages out over frames; a calibration's stays."""
 
 
