@@ -1,5 +1,6 @@
 """Running a node as a process: clear errors, and a quiet end on Ctrl-C."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -33,6 +34,9 @@ def run(make_node: Callable[[], Node]) -> None:
         get_logger("hand_pose_ros").fatal(str(error))
         # No shutdown here: it would call `destroy_node` on a node that may be half built.
         sys.exit(2)
+    # Everything is closed, and unloading the libraries would be most of the time that Ctrl-C takes.
+    sys.stdout.flush()
+    os._exit(0)
 
 
 def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> None:

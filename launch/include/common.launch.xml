@@ -9,10 +9,11 @@
   <arg name="use_sim_time" default="false" description="Take the time from /clock"/>
   <arg name="rviz" default="false" description="Show the hands in RViz"/>
 
-  <!-- An argument that was left out must not blank the file's value, so it goes to another name. -->
-  <let name="camera_key" value="$(if $(equals '$(var camera)' '') _ camera)"/>
-  <let name="calibration_key" value="$(if $(equals '$(var calibration)' '') _ calibration)"/>
-  <let name="weights_key" value="$(if $(equals '$(var weights)' '') _ weights)"/>
+  <!-- An argument that was left out must not blank the file's value, so it goes to another name.
+       The x is there because `equals` does not find two empty strings equal. -->
+  <let name="camera_key" value="$(if $(equals 'x$(var camera)' x) _ camera)"/>
+  <let name="calibration_key" value="$(if $(equals 'x$(var calibration)' x) _ calibration)"/>
+  <let name="weights_key" value="$(if $(equals 'x$(var weights)' x) _ weights)"/>
   <let name="view_key" value="$(if $(var rviz) view_frame _)"/>
 
   <!-- The tracker hangs this frame on the camera's, whose name only the images know. -->
