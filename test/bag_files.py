@@ -3,10 +3,10 @@
 import numpy as np
 from drivers import STORE, image_message, info_message
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
 
 from hand_pose_ros.geometry import Camera, Rig
 from hand_pose_ros.geometry.calibration import camera_infos
+from hand_pose_ros.recordings.bags.bag import ros1_types
 from hand_pose_ros.recordings.recording import nominal_stamp_ns
 
 CAMERA = Camera(width=64, height=48, fx=60, fy=60, cx=31.5, cy=23.5)
@@ -37,7 +37,7 @@ def noise_messages(count, **options):
 def write_bag(path, messages, *, storage="mcap", compression=None, first=0):
     """Messages are logged a millisecond apart, from the `first` on. Storage may also be ros1."""
     if storage == "ros1":
-        store, writer = get_typestore(Stores.ROS1_NOETIC), rosbag1.Writer(path)
+        store, writer = ros1_types(), rosbag1.Writer(path)
         if compression:
             writer.set_compression(writer.CompressionFormat[compression.upper()])
     else:

@@ -32,7 +32,7 @@ class Steadiness:
 
     def add(self, hands: Sequence[HandRecord], *, time: float) -> float:
         """Take in a frame. How far its wrists and tips jumped off their path, in millimetres."""
-        tips = {}
+        tips: dict[object, Array] = {}
         for hand in hands:
             key = hand.id if hand.id is not None else hand.side if len(hands) > 1 else None
             self._disagreements.append(hand.eye_disagreement)

@@ -1,7 +1,7 @@
 """Image files, alone or in a folder."""
 
 import re
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from pathlib import Path
 
 from hand_pose_ros.errors import InputError
@@ -49,7 +49,7 @@ def images_in(folder: Path) -> list[Path]:
     return sorted((file for file in files if not file.name.startswith(".")), key=name_order)
 
 
-def name_order(path: Path) -> Sequence[object]:
+def name_order(path: Path) -> tuple[list[int | str], str]:
     # A stem that is one decimal number is a time: 1.25 comes before 1.5.
     if seconds := re.fullmatch(r"([0-9]+)\.([0-9]+)", path.stem):
         return ["", int(seconds[1]), f".{seconds[2]}"], path.name

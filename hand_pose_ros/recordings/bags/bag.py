@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from hand_pose_ros.errors import InputError
@@ -124,10 +124,14 @@ def _plain_name(file: Path) -> str:
 
 def _deserialise(record: Record) -> Any:
     if record.encoding == "ros1":
-        return _ros1_types().deserialize_ros1(record.data, record.type)
+        return ros1_types().deserialize_ros1(record.data, record.type)
     return typestore().deserialize_cdr(decompress_message(record.data), record.type)
 
 
 @cache
-def _ros1_types() -> Typestore:
-    return get_typestore(Stores.ROS1_NOETIC)
+def ros1_types() -> Typestore:
+    """Noetic's, with the TF messages that rosbags leaves out of them."""
+    store = get_typestore(Stores.ROS1_NOETIC)
+    for name in ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage"):
+        store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", name))
+    return store

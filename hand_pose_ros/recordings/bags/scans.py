@@ -100,7 +100,7 @@ def scan_sqlite(path: Path) -> Iterator[Record]:
         # With this, SQLite opens a file that is shorter than its header says.
         database.execute("PRAGMA writable_schema = ON")
         rows = database.execute("SELECT id, name, type, serialization_format FROM topics")
-        topics = {key: description for key, *description in rows}
+        topics = {key: (name, kind, encoding) for key, name, kind, encoding in rows}
         # One query for each row: a cursor reads ahead, and would lose the last whole row.
         query = (
             "SELECT id, topic_id, timestamp, data FROM messages WHERE id > ? ORDER BY id LIMIT 1"

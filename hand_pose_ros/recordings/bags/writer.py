@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import Final, Self
 
 from rosbags.rosbag2 import StoragePlugin, Writer
 
@@ -21,7 +21,7 @@ _TOPICS = {
     "/hands/markers": "visualization_msgs/msg/MarkerArray",
     "/tf": "tf2_msgs/msg/TFMessage",
 }
-_METADATA_VERSION = 8
+_METADATA_VERSION: Final = 8
 """The oldest that rosbags writes, so that the most distributions read it."""
 
 

@@ -105,14 +105,16 @@ def test_images_before_a_late_calibration_are_not_lost(tmp_path):
     assert_is_noise(read(bag), 40)
 
 
-def test_a_baseline_may_come_from_tf(tmp_path):
+@pytest.mark.parametrize(("storage", "name"), [("mcap", "take"), ("ros1", "take.bag")])
+def test_a_baseline_may_come_from_tf(tmp_path, storage, name):
     messages = noise_messages(2)
     for topic, message in messages:
         message.header.frame_id = f"{topic.split('/')[1]}_optical"
         if topic.endswith("info"):
             message.p[3] = 0.0
     link = tf_message(("left_optical", "right_optical", (0.06, 0.0, 0.0)))
-    assert_is_noise(read(write_bag(tmp_path / "take", [*messages, ("/tf_static", link)])), 2)
+    bag = write_bag(tmp_path / name, [*messages, ("/tf_static", link)], storage=storage)
+    assert_is_noise(read(bag), 2)
 
 
 def test_a_missing_calibration_is_named_and_files_stand_in_for_it(tmp_path):
