@@ -1,11 +1,7 @@
-"""Rendered crop pairs, cached on disk because rendering takes longer than learning."""
-
-from collections.abc import Sequence
-from pathlib import Path
+"""Stereo crops of one hand with their labels, as Bi-Pose-REN's regions are cut from."""
 
 import numpy as np
 from numpy.random import Generator
-from tqdm import tqdm
 
 from hand_pose_ros.geometry.arrays import Array
 from hand_pose_ros.geometry.crops import parallax_of
@@ -16,10 +12,7 @@ from hand_pose_ros.networks.bi_pose_ren.regions import (
     aim_crops,
     sample_grey,
 )
-from hand_pose_ros.networks.files import cache_folder, replacing
 from training.samples import Sample
-from training.synthetic import close_up
-from training.synthetic.subjects import Split
 
 PAIR = np.dtype(
     [
@@ -30,8 +23,6 @@ PAIR = np.dtype(
     ]
 )
 """`truth` is in the crops' stereo coordinates."""
-
-SHARD = 500
 
 
 def crop_pair(sample: Sample, rng: Generator) -> Array:
@@ -44,22 +35,3 @@ def crop_pair(sample: Sample, rng: Generator) -> Array:
     mm_per_pixel = 1e3 * CROP_SPAN * hand_length(framed) / CROP_SIZE
     grey, parallax = sample_grey(crops, sample.images), parallax_of(sample.rig, middle)
     return np.array((grey, crops.encode(joints), parallax, mm_per_pixel), PAIR)
-
-
-def rendered_pairs(split: Split, count: int) -> Sequence[Array]:
-    """Memory-mapped shards that hold at least `count` pairs; missing ones are rendered."""
-    paths = [
-        cache_folder() / "stereo-pairs" / f"{split}-{shard:04}.npy"
-        for shard in range(-(-count // SHARD))
-    ]
-    missing = [shard for shard, path in enumerate(paths) if not path.exists()]
-    for shard in tqdm(missing, desc=f"rendering {split} pairs", unit="shard", disable=not missing):
-        _render_shard(paths[shard], split, shard)
-    return [np.load(path, mmap_mode="r") for path in paths]
-
-
-def _render_shard(path: Path, split: Split, shard: int) -> None:
-    rng = np.random.default_rng(shard)
-    pairs = [crop_pair(close_up(shard, index, split), rng) for index in range(SHARD)]
-    with replacing(path) as scratch:
-        np.save(scratch, np.array(pairs))

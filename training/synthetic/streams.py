@@ -16,7 +16,7 @@ from training.synthetic.scene import Scene
 from training.synthetic.staging import random_scene
 from training.synthetic.subjects import SUBJECTS, Split
 
-_CLOSE_UP_SPAN = 1.55
+_CLOSE_UP_SPAN = 1.65
 """In hand lengths."""
 _LEAST_VISIBLE = 0.25
 _EMPTY_SHARE = 0.12

@@ -17,8 +17,9 @@ from hand_pose_ros.networks.bi_pose_ren.regions import CROP_SIZE, cut_regions
 from hand_pose_ros.networks.checkpoints import Identity
 from training.muon import Muon
 from training.photos import load_photos
+from training.render_cache import CachedRenders
 from training.stereo.guides import wrong_guide
-from training.stereo.pairs import PAIR, SHARD, rendered_pairs
+from training.stereo.pairs import PAIR
 from training.stereo.warps import warped_pair
 from training.task import Batch, Recipe, Task
 
@@ -54,9 +55,9 @@ class FastBiPoseRenTask(Task[FastRecipe]):
         chances = [1 / (len(sizes) * sizes[photo.source]) for photo in photos]
         chosen = rng.choice(len(photos), size=recipe.warps, p=chances)
         self._warps = [warped_pair(photos[index], rng) for index in chosen]
-        self._renders = rendered_pairs("train", recipe.renders)
-        validation = np.concatenate(rendered_pairs("validation", recipe.validation_pairs))
-        self._validation = validation[: recipe.validation_pairs]
+        self._renders = CachedRenders("train", recipe.renders)
+        validation = CachedRenders("validation", recipe.validation_pairs)
+        self._validation = np.array([validation[row]["pair"] for row in range(len(validation))])
 
     def build_model(self) -> nn.Module:
         return FastBiPoseRen()
@@ -117,8 +118,7 @@ class FastBiPoseRenTask(Task[FastRecipe]):
         }
 
     def _render(self, rng: Generator) -> Array:
-        shard, row = divmod(int(rng.integers(self.recipe.renders)), SHARD)
-        return self._renders[shard][row]
+        return self._renders[int(rng.integers(len(self._renders)))]["pair"]
 
 
 def _mirrored(pair: Array, rng: Generator) -> Array:

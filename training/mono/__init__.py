@@ -1,0 +1,1 @@
+"""Training data for the networks that see one eye."""
