@@ -276,3 +276,9 @@ def test_no_pose_is_sent_before_a_fresh_one_is_known():
     bench = Bench(command="pose")
     bench.tool_delay = 1.0
     assert all(each.pose is None for each in bench.press().commands)
+
+
+def test_a_tool_pose_that_is_not_finite_is_never_held_as_a_target():
+    bench = Bench(command="pose")
+    bench.tool = Pose(np.full(3, NAN), np.eye(3))
+    assert all(each.pose is None for each in bench.press().commands)

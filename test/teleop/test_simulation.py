@@ -25,8 +25,10 @@ def test_the_gripper_carries_the_cube():
     down, lift = robot.tool.rotation, np.array([0, 0, 0.1])
 
     def go(position):
-        goal = Pose(np.array(position), down)
-        run(robot, 0.7, lambda: robot.command_pose(goal))
+        for waypoint in np.linspace(robot.tool.position, position, 70):
+            robot.command_pose(Pose(waypoint, down))
+            robot.step()
+        run(robot, 0.3)
 
     go(CUBE_START + lift)
     go(CUBE_START)

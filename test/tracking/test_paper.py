@@ -6,8 +6,10 @@ from bright_hands import open_hand, pictures_of, stereo_rig
 from hand_pose_ros.networks.bi_pose_ren.paper import PaperBiPoseRen
 from hand_pose_ros.networks.bi_pose_ren.paper_crops import JOINTS, network_input, segment
 from hand_pose_ros.networks.checkpoints import Identity, save_weights
+from hand_pose_ros.networks.pretrained import fetch_pretrained
 from hand_pose_ros.networks.registry import find_model
-from hand_pose_ros.tracking import TrackerSettings
+from hand_pose_ros.recordings import open_recording
+from hand_pose_ros.tracking import HandTracker, TrackerSettings
 from hand_pose_ros.tracking.paper import PaperRefiner
 from hand_pose_ros.tracking.refine import load_refiner
 
@@ -42,15 +44,27 @@ def test_a_pose_behind_the_camera_is_not_sighted():
     assert answering(np.tile([0.0, -0.3, 0.0], (6, 1)))(RIG, IMAGES, HAND) is None
 
 
-def test_a_paper_checkpoint_gives_in_the_tracker_what_it_gives_in_torch(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+@pytest.fixture(scope="module")
+def settings(tmp_path_factory):
     torch.manual_seed(0)
-    module, path = PaperBiPoseRen("paper_narrow"), tmp_path / "paper.safetensors"
+    module, path = PaperBiPoseRen("paper_narrow"), tmp_path_factory.mktemp("paper") / "weights"
     module.init_net.labels.bias.detach().uniform_(-0.3, 0.3)
     save_weights(module, path, Identity("bi_pose_ren", "paper_narrow"))
-    window, pictures = segment(RIG, IMAGES)
-    labels, _ = find_model("bi_pose_ren", path).load()(torch.tensor(network_input(pictures)[None]))
+    return TrackerSettings(weights=str(path), device="cpu", threads=1)
 
-    refine = load_refiner(TrackerSettings(weights=str(path), device="cpu", threads=1))
-    points = refine(RIG, IMAGES, HAND).points(0)
+
+def test_a_paper_checkpoint_gives_in_the_tracker_what_it_gives_in_torch(settings):
+    window, pictures = segment(RIG, IMAGES)
+    module = find_model("bi_pose_ren", settings.weights).load()
+    labels, _ = module(torch.tensor(network_input(pictures)[None]))
+    points = load_refiner(settings)(RIG, IMAGES, HAND).points(0)
     np.testing.assert_allclose(points[JOINTS], window.decode(labels[0].detach().numpy()), atol=1e-4)
+
+
+def test_the_tracker_marks_the_joints_that_a_paper_checkpoint_lacks(settings, shared):
+    fetch_pretrained()
+    with open_recording(shared / "recordings/rendered-infrared") as recording:
+        frame = next(iter(recording))
+    (hand,) = HandTracker(frame.rig, settings).update(frame.images, 0.0)
+    assert np.flatnonzero(np.isfinite(hand.sigma)).tolist() == JOINTS.tolist()
+    assert np.isfinite(hand.joints).all()

@@ -93,7 +93,7 @@ def _add_table(spec: mujoco.MjSpec) -> None:
     cube.add_freejoint(name="cube")
     cube.add_geom(type=_BOX, size=(half,) * 3, mass=0.05, rgba=(0.9, 0.25, 0.2, 1), **solid)
     # The view is from behind the arm's shoulder, so that the operator's right is the picture's.
-    spec.stat.center, spec.stat.extent = (0.45, 0.0, 0.16), 0.55
+    spec.stat.center, spec.stat.extent = (0.47, -0.03, 0.17), 0.55
     spec.visual.global_.azimuth, spec.visual.global_.elevation = 42, -28
     spec.visual.headlight.ambient = (0.3, 0.3, 0.3)
     spec.visual.quality.shadowsize, spec.visual.quality.offsamples = 1024, 0
