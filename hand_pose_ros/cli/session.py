@@ -11,6 +11,7 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from hand_pose_ros.cli.options import settings_from
+from hand_pose_ros.networks.registry import find_checkpoints
 from hand_pose_ros.recordings import Frame, ReadOptions, open_recording
 from hand_pose_ros.recordings.presets import read_preset
 from hand_pose_ros.tracking import TrackerSettings
@@ -31,8 +32,7 @@ class Session:
 
     @property
     def sources(self) -> tuple[Path, ...]:
-        weights = self.settings.weights
-        return (*self.recording.sources, *([Path(weights)] if weights else []))
+        return (*self.recording.sources, *find_checkpoints(self.settings.weights).values())
 
     @property
     def cut_short(self) -> bool:

@@ -80,6 +80,22 @@ class Model:
         return module.eval()
 
 
+def find_checkpoints(weights: str) -> dict[str, Path]:
+    """The checkpoint, or the folder's checkpoints, that a user named, by network."""
+    path = Path(weights).expanduser()
+    files = (sorted(path.glob("*.safetensors")) if path.is_dir() else [path]) if weights else []
+    if weights and not files:
+        raise InputError(f"expected .safetensors files in {path}, but it holds none")
+    found: dict[str, Path] = {}
+    for file in files:
+        network = read_identity(file).network
+        if network not in TRAINED:
+            raise InputError(f"{file} holds {network}; expected one of {sorted(TRAINED)}")
+        if found.setdefault(network, file) != file:
+            raise InputError(f"{found[network]} and {file} both hold {network}; name one of them")
+    return found
+
+
 def find_model(name: str, weights: Path | str | None = None) -> Model:
     """The network called `name`, with its usual weights or those of a checkpoint."""
     if name in STAND_INS and not weights:

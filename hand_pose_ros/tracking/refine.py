@@ -1,7 +1,6 @@
 """Refines a stereo hand with Bi-Pose-REN."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from hand_pose_ros.networks.bi_pose_ren.regions import (
     sample_grey,
 )
 from hand_pose_ros.networks.checkpoints import read_identity
+from hand_pose_ros.networks.registry import find_checkpoints
 from hand_pose_ros.tracking.paper import PaperRefiner
 from hand_pose_ros.tracking.settings import TrackerSettings
 from hand_pose_ros.tracking.sighting import Sighting
@@ -32,11 +32,11 @@ _SIGMA_FROM_SCALE = np.array([0.8, 1.25])
 
 
 def load_refiner(settings: TrackerSettings) -> Refiner:
+    weights = find_checkpoints(settings.weights).get("bi_pose_ren")
     network = load_network(
-        "bi_pose_ren", device=settings.device, threads=settings.threads, weights=settings.weights
+        "bi_pose_ren", device=settings.device, threads=settings.threads, weights=weights
     )
-    weights = Path(settings.weights).expanduser()
-    if settings.weights and read_identity(weights).configuration.startswith("paper"):
+    if weights and read_identity(weights).is_paper:
         return PaperRefiner(network)
     return FastRefiner(network)
 

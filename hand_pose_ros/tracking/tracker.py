@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry import DepthSource, Hand, Rig
@@ -40,6 +41,7 @@ class HandTracker:
         )
         self._refine = load_refiner(settings)
         compile_fit()
+        self._thread_pools = ThreadpoolController().select(user_api="blas")
         self._ids = count(1)
         self.rig = rig
         self.reset()
@@ -91,9 +93,11 @@ class HandTracker:
             self.reset()
         self._stamp = stamp
 
-        self._associate(by_eye)
-        seen = [track for track in self._tracks if track.views][: self._settings.max_hands]
-        self._hands = [hand for track in seen if (hand := self._advance(track, by_eye))]
+        # The matrices are small, and BLAS's idle threads would spin on the networks' cores.
+        with self._thread_pools.limit(limits=1):
+            self._associate(by_eye)
+            seen = [track for track in self._tracks if track.views][: self._settings.max_hands]
+            self._hands = [hand for track in seen if (hand := self._advance(track, by_eye))]
         self._tracks = [
             track
             for track in self._tracks
