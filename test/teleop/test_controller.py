@@ -268,8 +268,29 @@ def test_a_stopped_tool_that_something_else_moves_is_not_pulled_back():
     bench = Bench(command="pose").press()
     bench.deadman, bench.blocked = False, True
     bench.tick()
+    for _ in range(10):
+        bench.tool = bench.tool.moved(np.array([0, 0, 0.03]), np.zeros(3))
+        assert bench.tick().pose.is_near(bench.tool, distance=1e-9, angle=1e-9)
+
+
+@pytest.mark.parametrize("deadman", [False, True])
+def test_a_glitch_in_tf_is_never_held_as_a_target(deadman):
+    bench = Bench(command="pose").engage()
+    bench.deadman, bench.blocked = deadman, True
+    for _ in range(10):
+        jump_tool(bench)
+        bench.run(0.05)
+        bench.tool = TOOL_START
+        bench.run(0.05)
+    poses = [each.pose for each in bench.commands]
+    assert all(pose.is_near(TOOL_START, distance=1e-9, angle=1e-9) for pose in poses)
+
+
+def test_a_tool_that_jumps_and_stays_is_believed_in_the_end():
+    bench = Bench(command="pose").engage()
+    bench.blocked = True
     jump_tool(bench)
-    assert bench.tick().pose.is_near(bench.tool, distance=1e-9, angle=1e-9)
+    assert bench.run(0.35)[-1].pose.is_near(bench.tool, distance=1e-9, angle=1e-9)
 
 
 def test_no_pose_is_sent_before_a_fresh_one_is_known():
