@@ -5,6 +5,9 @@ import numpy as np
 from hand_pose_ros.geometry.arrays import Array
 from hand_pose_ros.geometry.skeleton import FINGER_JOINTS, JOINT_COUNT, MIDDLE_KNUCKLE, TIPS, WRIST
 
+DEPTH_SCALE = 0.4
+"""MediaPipe gives depth in pixels times this."""
+
 _MOVES = {
     WRIST: {MIDDLE_KNUCKLE: -0.05},
     1: {WRIST: 0.77, 2: -0.2, 5: 0.57, 17: -0.3},

@@ -6,10 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hand_pose_ros.geometry.arrays import Array, Image
+from hand_pose_ros.networks.convention import DEPTH_SCALE
 from hand_pose_ros.networks.loading import Device, load_network
-
-_DEPTH_SCALE = 0.4
-"""The network gives depth in pixels times this."""
 
 
 class Landmarks(NamedTuple):
@@ -46,7 +44,7 @@ class LandmarkEstimator:
         points = points.reshape(-1, 21, 3)
         return Landmarks(
             pixels=points[..., :2] - 0.5,
-            depths=points[..., 2] / _DEPTH_SCALE,
+            depths=points[..., 2] / DEPTH_SCALE,
             joints=joints.reshape(-1, 21, 3),
             presence=presence[:, 0],
             right=right[:, 0],

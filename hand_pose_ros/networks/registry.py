@@ -45,6 +45,9 @@ STAND_INS = {
 """MediaPipe's networks, whose weights are fetched."""
 
 TRAINED: dict[str, Mapping[str, Architecture]] = {
+    "four_ch_net": {
+        "fast": Architecture(factory="hand_pose_ros.networks.four_ch_net.fast:FastFourChNet"),
+    },
     "bi_pose_ren": {
         "fast": Architecture(factory="hand_pose_ros.networks.bi_pose_ren.fast:FastBiPoseRen"),
         **{

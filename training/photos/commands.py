@@ -13,6 +13,7 @@ from training.photos import store
 from training.photos.repositories import list_photos, open_repository, read_photos
 from training.photos.sources import SOURCES, Source
 from training.photos.teacher import Teacher
+from training.pictures.photos import WHOLE_SOURCES, store_pictures
 
 
 def add_commands(subparsers: Any) -> None:
@@ -30,6 +31,8 @@ def _prepare(arguments: argparse.Namespace) -> None:
             result = copy_backgrounds(source, clones=arguments.clones)
         else:
             result = label_hands(source, clones=arguments.clones, threads=arguments.threads)
+        if source in WHOLE_SOURCES:
+            store_pictures(source, clones=arguments.clones, threads=arguments.threads)
         print(f"{source.name} ({source.credit}; {source.licence}): {result}", flush=True)
 
 

@@ -1,5 +1,6 @@
 """Model-labelled hands and backgrounds, as they lie in the user's cache."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,6 +67,12 @@ def decode_jpeg(data: bytes) -> Image:
 def load_photos(use: Literal["training", "held_out"] = "training") -> list[Photo]:
     """Every labelled hand of the sources that have this use."""
     return [photo for source in SOURCES if source.use == use for photo in read_labels(source)]
+
+
+def balanced_chances(photos: Sequence[Photo]) -> list[float]:
+    """Each source counts alike, or the largest and plainest would crowd out the others."""
+    sizes = Counter(photo.source for photo in photos)
+    return [1 / (len(sizes) * sizes[photo.source]) for photo in photos]
 
 
 def background_paths() -> list[Path]:

@@ -87,6 +87,12 @@ class Teacher:
                 labels.append(label)
         return [_window(image, label, source=source, name=name) for label in labels]
 
+    def glances(self, image: Image) -> Iterator[tuple[Array, float]]:
+        """The pixels and presence of each likely hand, from one look and unchecked."""
+        for view in self._find(image):
+            found = self._estimate([view.cut(image)])
+            yield view.to_photo(found.pixels[0]), float(found.presence[0])
+
     def _find(self, image: Image) -> Iterator[_View]:
         """A first view of each hand. In a wide photo, hands are too small but in the middle."""
         shape = np.array(image.shape[1::-1])

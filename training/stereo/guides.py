@@ -9,6 +9,8 @@ from hand_pose_ros.geometry.skeleton import FINGER_JOINTS, JOINT_COUNT, PALM
 _ALONG_FINGER = np.array([0.0, 0.4, 0.75, 1.0])[:, None]
 _LOST_FINGER_SHARE = 0.3
 _SWAP_SHARE = 0.06
+_LOST_HAND_SHARE = 0.03
+"""These teach the network to doubt a guide that has no hand under it."""
 
 
 def wrong_guide(truth: Array, parallax: float, rng: Generator) -> Array:
@@ -34,4 +36,6 @@ def wrong_guide(truth: Array, parallax: float, rng: Generator) -> Array:
         first = rng.integers(1, 4)
         pair = FINGER_JOINTS[[first, first + 1], 1:]
         guide[pair] = guide[pair[::-1]]
+    if rng.random() < _LOST_HAND_SHARE:
+        guide += rng.normal(0, (14, 14, 3))
     return guide

@@ -1,6 +1,5 @@
 """Trains the Bi-Pose-REN that ships, on renders and warped photos."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,7 +15,7 @@ from hand_pose_ros.networks.bi_pose_ren.fast import FastBiPoseRen
 from hand_pose_ros.networks.bi_pose_ren.regions import CROP_SIZE, cut_regions
 from hand_pose_ros.networks.checkpoints import Identity
 from training.muon import Muon
-from training.photos import load_photos
+from training.photos import balanced_chances, load_photos
 from training.render_cache import CachedRenders
 from training.stereo.guides import wrong_guide
 from training.stereo.pairs import PAIR
@@ -50,10 +49,7 @@ class FastBiPoseRenTask(Task[FastRecipe]):
     def __init__(self, recipe: FastRecipe) -> None:
         super().__init__(recipe)
         photos, rng = load_photos(), np.random.default_rng(recipe.seed)
-        # Each source counts alike, or the largest and plainest would crowd out the others.
-        sizes = Counter(photo.source for photo in photos)
-        chances = [1 / (len(sizes) * sizes[photo.source]) for photo in photos]
-        chosen = rng.choice(len(photos), size=recipe.warps, p=chances)
+        chosen = rng.choice(len(photos), size=recipe.warps, p=balanced_chances(photos))
         self._warps = [warped_pair(photos[index], rng) for index in chosen]
         self._renders = CachedRenders("train", recipe.renders)
         validation = CachedRenders("validation", recipe.validation_pairs)

@@ -9,11 +9,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from hand_pose_ros.geometry.skeleton import BONES, FINGER_JOINTS, JOINT_COUNT, MIDDLE_KNUCKLE
+from hand_pose_ros.geometry.skeleton import BONES, JOINT_COUNT, MIDDLE_KNUCKLE
 from hand_pose_ros.networks.bi_pose_ren.regions import REGION
+from hand_pose_ros.networks.finger_fusion import FingerFusion
 
 _CELLS = 8
-_STREAM_WIDTH, _REGION_WIDTH, _FUSED_WIDTH = 16, 48, 128
+_STREAM_WIDTH, _REGION_WIDTH = 16, 48
 _GUIDE_FEATURES = 10
 _PARENTS = [MIDDLE_KNUCKLE, *BONES[:, 0].tolist()]
 _CHILDREN = [MIDDLE_KNUCKLE, *(joint + (joint % 4 > 0) for joint in range(1, JOINT_COUNT))]
@@ -37,7 +38,7 @@ class FastBiPoseRen(nn.Module):
             nn.Conv2d(_REGION_WIDTH, _REGION_WIDTH, 3, padding=1) for _ in range(3)
         )
         self.vote = nn.Linear(_REGION_WIDTH, 5)
-        self.fusion = _FingerFusion(2 * _REGION_WIDTH + 3 + _GUIDE_FEATURES)
+        self.fusion = FingerFusion(2 * _REGION_WIDTH + 3 + _GUIDE_FEATURES)
         nn.init.zeros_(self.vote.weight)
         nn.init.zeros_(self.vote.bias)
 
@@ -82,35 +83,6 @@ class FastBiPoseRen(nn.Module):
         fused = self.fusion(torch.cat([summary, local / 2, geometry], dim=-1)).float()
         trust = 1 + fused[..., [0, 0, 1]]
         return trust * local + fused[..., 2:5], fused[..., 5:7], local
-
-
-class _FingerFusion(nn.Module):
-    """Fuses each finger with the wrist, then the fingers, and hands both back to each joint."""
-
-    def __init__(self, features: int) -> None:
-        super().__init__()
-        width = _FUSED_WIDTH
-        self.joint = nn.Linear(features, width // 2)
-        self.finger = nn.Linear(5 * width // 2, width)
-        self.hand = nn.Linear(5 * width, width)
-        self.hand_to_fingers = nn.Linear(width, 5 * width)
-        self.finger_to_joints = nn.Linear(width, 4 * width // 2)
-        self.hand_to_wrist = nn.Linear(width, width // 2)
-        self.hidden = nn.Linear(width, width)
-        self.output = nn.Linear(width, 7)
-        nn.init.zeros_(self.output.weight)
-        nn.init.zeros_(self.output.bias)
-
-    def forward(self, regions: Tensor) -> Tensor:
-        joints = F.silu(self.joint(regions))
-        chains = joints[:, [[0, *finger] for finger in FINGER_JOINTS.tolist()]]
-        fingers = F.silu(self.finger(chains.flatten(2)))
-        hand = F.silu(self.hand(fingers.flatten(1)))
-        fingers = fingers + F.silu(self.hand_to_fingers(hand)).view_as(fingers)
-        context = torch.cat(
-            [self.hand_to_wrist(hand), self.finger_to_joints(fingers).flatten(1)], 1
-        )
-        return self.output(F.silu(self.hidden(torch.cat([joints, context.view_as(joints)], -1))))
 
 
 def _ticks(count: int, spacing: float, like: Tensor) -> Tensor:
