@@ -1,6 +1,7 @@
 """A model and its optimiser: one step of learning, and the state that resuming needs."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import torch
@@ -32,7 +33,8 @@ class Learner:
                 layer.to(memory_format=torch.channels_last)
         self._optimizer = task.make_optimizer(_parameter_groups(task, self.model))
         self._peak_rates = [group["lr"] for group in self._optimizer.param_groups]
-        self._bf16 = task.recipe.bf16 and process.has_bf16
+        bf16 = task.recipe.bf16 and process.has_bf16
+        self._autocast = partial(torch.autocast, process.device.type, torch.bfloat16, enabled=bf16)
         self._objective: nn.Module = _Objective(task, self.model).train()
         if process.count > 1:
             self._objective = DistributedDataParallel(self._objective, find_unused_parameters=True)
@@ -41,7 +43,7 @@ class Learner:
         """The loss's terms; None, with no update made, if the gradient was not finite."""
         recipe, process = self._task.recipe, self._process
         torch.manual_seed(hash((recipe.seed, process.rank, step)))
-        with torch.autocast(process.device.type, torch.bfloat16, enabled=self._bf16):
+        with self._autocast():
             terms = self._objective(batch)
         values = torch.stack([term.float() for term in terms.values()])
         self._optimizer.zero_grad()
@@ -50,7 +52,8 @@ class Learner:
             return None
         for group, peak in zip(self._optimizer.param_groups, self._peak_rates, strict=True):
             group["lr"] = peak * self._task.schedule(progress)
-        self._optimizer.step()
+        with self._autocast():  # Muon's step is mostly matrix products.
+            self._optimizer.step()
         return dict(zip(terms, values.tolist(), strict=True))
 
     @torch.no_grad()

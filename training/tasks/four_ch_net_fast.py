@@ -32,8 +32,8 @@ _TURNED_AND_MIRRORED = cv2.getRotationMatrix2D((0, 0), 15, 1) * [[-1], [1]]
 
 
 class StagesRecipe(Recipe):
-    batch_size: int = 16
-    learning_rate: float = 2e-3
+    batch_size: int = 24
+    learning_rate: float = 3e-3
     weight_decay: float = 0.05
 
 
