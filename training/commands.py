@@ -70,7 +70,8 @@ def _train(arguments: argparse.Namespace) -> None:
         print(
             f"{'Finished' if trainer.finished else 'Paused'} at step {standing.step}; "
             f"the network had {standing.network_share:.0%} of the steps' time. Best: "
-            f"{standing.best.get('error_mm', math.nan):.2f} mm, in {trainer.folder.best_weights}"
+            f"{task.criterion} {standing.best.get(task.criterion, math.nan):.3g}, "
+            f"in {trainer.folder.best_weights}"
         )
 
 

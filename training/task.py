@@ -50,6 +50,8 @@ class Task[R: Recipe](ABC):
 
     identity: Identity
     recipe_type: type[R]
+    criterion = "error_mm"
+    """The validation figure whose lowest value marks the best weights."""
 
     def __init__(self, recipe: R) -> None:
         self.recipe = recipe
@@ -68,7 +70,7 @@ class Task[R: Recipe](ABC):
 
     @abstractmethod
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
-        """Named figures; the weights with the lowest `error_mm` are kept. Runs in f32."""
+        """Named figures, `criterion` among them. Runs in f32."""
 
     def rate_of(self, parameter_name: str) -> float:
         """A parameter's share of the learning rate, such as less for a pretrained trunk."""

@@ -107,7 +107,8 @@ class Trainer:
         monitor.validation(standing, figures)
         figures["step"] = standing.step
         self.folder.write_weights(self.learner.model, self.folder.last_weights, figures)
-        if figures["error_mm"] < standing.best.get("error_mm", math.inf):
+        criterion = self._task.criterion
+        if figures[criterion] < standing.best.get(criterion, math.inf):
             standing.best = figures
             self.folder.write_weights(self.learner.model, self.folder.best_weights, figures)
         self._save()

@@ -9,14 +9,23 @@ from hand_pose_ros.networks.loading import Device, load_network
 
 _SIZE = 192
 _SAME_PALM_OVERLAP = 0.3
-_ANCHORS = np.concatenate(
-    [
-        (np.indices((_SIZE // stride,) * 2).T.reshape(-1, 2).repeat(count, axis=0) + 0.5) * stride
-        - 0.5
-        for stride, count in [(8, 2), (16, 6)]
-    ]
-)
-"""(2016, 2) centres in pixels, row by row."""
+
+
+def anchor_centres(width: int, height: int) -> Array:
+    """(n, 2) pixels, in the order of the network's outputs for an image of this size."""
+    return np.concatenate(
+        [
+            (np.indices((width // stride, height // stride)).T.reshape(-1, 2) + 0.5).repeat(
+                count, 0
+            )
+            * stride
+            - 0.5
+            for stride, count in [(8, 2), (16, 6)]
+        ]
+    )
+
+
+_ANCHORS = anchor_centres(_SIZE, _SIZE)
 
 
 class Palm(NamedTuple):
@@ -45,13 +54,15 @@ class PalmDetector:
         return decode_palms(offsets, logits, min_score=min_score)
 
 
-def decode_palms(offsets: Array, logits: Array, *, min_score: float) -> list[Palm]:
+def decode_palms(
+    offsets: Array, logits: Array, *, min_score: float, anchors: Array = _ANCHORS
+) -> list[Palm]:
     """Each palm is the mean, weighted by score, of the anchors that overlap its best one."""
     scores = (1 + np.tanh(logits / 2)) / 2
     offsets = offsets.reshape(-1, 9, 2)
     kept = np.flatnonzero((scores >= min_score) & (offsets[:, 1] > 0).all(axis=1))
     kept = kept[np.argsort(-logits[kept])]
-    scores, offsets, anchors = scores[kept], offsets[kept], _ANCHORS[kept]
+    scores, offsets, anchors = scores[kept], offsets[kept], anchors[kept]
     centres, halves = anchors + offsets[:, 0], offsets[:, 1] / 2
     boxes = np.hstack([centres - halves, centres + halves])
     keypoints = anchors[:, None] + offsets[:, 2:]

@@ -45,6 +45,9 @@ STAND_INS = {
 """MediaPipe's networks, whose weights are fetched."""
 
 TRAINED: dict[str, Mapping[str, Architecture]] = {
+    "loc_seg": {
+        "fast": Architecture(factory="hand_pose_ros.networks.loc_seg.fast:FastLocSeg"),
+    },
     "four_ch_net": {
         "fast": Architecture(factory="hand_pose_ros.networks.four_ch_net.fast:FastFourChNet"),
     },

@@ -12,7 +12,7 @@ from hand_pose_ros.tracking.estimate import as_colour
 # How the landmark network expects a hand to be framed, in sizes of the palm's box.
 _CROP_SIDE = 2.6
 _CROP_ADVANCE = 0.5
-_MIN_PALM_SCORE = 0.4
+MIN_PALM_SCORE = 0.4
 
 
 class HandFinder:
@@ -34,7 +34,7 @@ class HandFinder:
         small = cv2.resize(doubled, (size, size), interpolation=cv2.INTER_AREA)
 
         crops = []
-        for palm in self._detector(as_colour(small), min_score=_MIN_PALM_SCORE):
+        for palm in self._detector(as_colour(small), min_score=MIN_PALM_SCORE):
             corners = np.reshape(palm.box, (2, 2))
             side = np.ptp(corners, axis=0).max()
             along = palm.keypoints[2] - palm.keypoints[0]

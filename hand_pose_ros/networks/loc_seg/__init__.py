@@ -1,0 +1,1 @@
+"""LocSeg, the localisation and segmentation network of Dai et al."""

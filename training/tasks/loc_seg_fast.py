@@ -1,0 +1,170 @@
+"""Trains the LocSeg that ships, on whole rendered frames and model-labelled photos."""
+
+from collections.abc import Mapping, Sequence
+from itertools import batched
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from numpy.random import Generator
+from pydantic import Field
+from torch import Tensor, nn
+
+from hand_pose_ros.geometry.arrays import Array
+from hand_pose_ros.networks.checkpoints import Identity
+from hand_pose_ros.networks.loc_seg.fast import MASK_STRIDE, FastLocSeg
+from hand_pose_ros.networks.loc_seg.inputs import FAST_SIZE, fitting
+from hand_pose_ros.networks.palm_detector import anchor_centres, decode_palms
+from hand_pose_ros.tracking.find import MIN_PALM_SCORE
+from training.mono.examples import degraded, stacked
+from training.muon import Muon
+from training.pictures.looks import LOOKS, greyed
+from training.pictures.palms import example, random_view, tally
+from training.pictures.photos import real_pictures
+from training.pictures.picture import Picture
+from training.pictures.renders import rendered_pictures
+from training.task import Batch, Recipe, Task
+
+type _Example = dict[str, Array]
+
+_ANCHORS = anchor_centres(*FAST_SIZE)
+_FIRING_ANCHORS = 3
+_LEAST_REACH = 7.0
+"""Pixels: even the smallest palm has anchors this near."""
+_POINT_WEIGHTS = (2.0, 2.0, 1.0, 0.2, 1.0, 0.2, 0.2, 0.2, 0.2)
+"""The centre, the size, the wrist and the middle knuckle decide a crop."""
+_BACKGROUND_SHARE = 0.08
+_PHOTO_ZOOMS, _RENDER_ZOOMS = (0.4, 1.4), (0.85, 1.6)
+"""The photos show only large hands."""
+_STRAY_COST = 0.25
+"""Against a missed hand. A stray find only costs time, unless the next network errs too."""
+
+
+class FastRecipe(Recipe):
+    steps: int = 3000
+    batch_size: int = 16
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.05
+    renders: int = Field(default=5000, ge=1, description="Rendered frames to cache and learn from.")
+    photo_share: float = Field(default=0.45, gt=0, lt=1, description="Real photos in each batch.")
+    validation_pictures: int = Field(default=150, ge=1, description="Photos, and as many renders.")
+
+
+class FastLocSegTask(Task[FastRecipe]):
+    identity = Identity("loc_seg", "fast")
+    recipe_type = FastRecipe
+    criterion = "mistakes"
+
+    def __init__(self, recipe: FastRecipe) -> None:
+        super().__init__(recipe)
+        self._photos = real_pictures("training")
+        self._backgrounds = real_pictures("backgrounds")
+        self._renders = rendered_pictures("train", recipe.renders)
+        count, held_out = recipe.validation_pictures, real_pictures("held_out")
+        photos = [
+            _as_it_is(held_out[row]) for row in np.linspace(0, len(held_out) - 1, count, dtype=int)
+        ]
+        self._validation = {
+            name: [photo | {"image": look(photo["image"])} for photo in photos]
+            for name, look in LOOKS.items()
+        }
+        self._validation["rendered"] = [*map(_as_it_is, rendered_pictures("validation", count))]
+
+    def build_model(self) -> nn.Module:
+        return FastLocSeg()
+
+    def make_optimizer(self, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
+        return Muon(groups)
+
+    def make_batch(self, rng: Generator) -> Mapping[str, Array]:
+        return stacked([self._example(rng) for _ in range(self.recipe.batch_size)])
+
+    def loss(self, model: Any, batch: Batch) -> Mapping[str, Tensor]:
+        offsets, logits, mask = (output.float() for output in model(batch["image"]))
+        known = batch["known"]
+        errors = F.binary_cross_entropy_with_logits(
+            mask, batch["mask"] / known.clamp(min=1e-3), known, reduction="mean"
+        )
+        return {"mask": 10 * errors, **palm_losses(offsets, logits, batch)}
+
+    def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
+        figures = {
+            f"{name}_{figure}": value
+            for name, examples in self._validation.items()
+            for figure, value in measure(model, examples, device).items()
+            if figure != "iou" or name == "rendered"  # Photos have no outlines.
+        }
+        mistakes = [
+            1 - figures[f"{name}_found"] + _STRAY_COST * figures[f"{name}_strays"] for name in LOOKS
+        ]
+        return {"mistakes": float(np.mean(mistakes)), **figures}
+
+    def _example(self, rng: Generator) -> _Example:
+        is_real = rng.random() < self.recipe.photo_share
+        real = self._backgrounds if rng.random() < _BACKGROUND_SHARE else self._photos
+        pictures = real if is_real else self._renders
+        picture = pictures[rng.integers(len(pictures))]
+        labels = example(
+            picture, random_view(picture, rng, zooms=_PHOTO_ZOOMS if is_real else _RENDER_ZOOMS)
+        )
+        # Grey is where the trunk misses most, and most renders are grey already.
+        image = greyed(labels["image"]) if is_real and rng.random() < 0.3 else labels["image"]
+        return labels | {"image": degraded(image, rng)}
+
+
+def palm_losses(offsets: Tensor, logits: Tensor, batch: Batch) -> dict[str, Tensor]:
+    """Some anchors near each palm must fire, and none elsewhere.
+
+    Which ones is left to the network, because the pretrained detector has already chosen.
+    """
+    anchors, palms, wanted = logits.new_tensor(_ANCHORS), batch["palms"], batch["wanted"]
+    sides = palms[:, :, 1, :1]
+    distances = (palms[:, :, :1] - anchors).norm(dim=-1)
+    near = (distances < (0.5 * sides).clamp(min=_LEAST_REACH)) & (sides > 0)
+    near_logits = logits[:, None].masked_fill(~near, -30)
+
+    columns, rows = (anchors / MASK_STRIDE).long().T
+    far = batch["known"][:, rows, columns] * ~near.any(dim=1)
+    strays = far * logits.sigmoid() * F.softplus(logits)
+    misses = F.softplus(-near_logits.topk(_FIRING_ANCHORS).values).mean(dim=-1)
+
+    # Anchors count by their scores, as they do when they are merged into one palm.
+    scores, picks = F.logsigmoid(near_logits.detach()).topk(4 * _FIRING_ANCHORS)
+    points = offsets.unflatten(-1, (9, 2)) + anchors[:, None] * (torch.arange(9) != 1)[:, None].to(
+        anchors
+    )
+    picked = points[torch.arange(len(points))[:, None, None], picks]
+    errors = (picked - palms[:, :, None]).abs().mean(dim=-1) * logits.new_tensor(_POINT_WEIGHTS)
+    boxes = (scores.softmax(dim=-1) * errors.sum(dim=-1) / sides.clamp(min=1)).sum(dim=-1)
+    return {
+        "misses": (wanted * misses).sum() / len(logits),
+        "strays": 0.5 * strays.sum() / len(logits),
+        "boxes": (wanted * boxes).sum() / len(logits),
+    }
+
+
+def measure(model: Any, examples: Sequence[_Example], device: torch.device) -> dict[str, float]:
+    """The share of hands found, stray finds for each picture, and the masks' IoU."""
+    tallies, common, union = [], 0, 0
+    for batch in batched(examples, 8):
+        outputs = model(torch.from_numpy(stacked(batch)["image"]).to(device))
+        rows = (output.cpu().numpy() for output in outputs)
+        for labels, offsets, logits, mask in zip(batch, *rows, strict=True):
+            palms = decode_palms(offsets, logits, min_score=MIN_PALM_SCORE, anchors=_ANCHORS)
+            tallies.append((*tally(palms, labels), labels["wanted"].sum()))
+            common += ((mask > 0) & (labels["mask"] > 0.5)).sum()
+            union += ((mask > 0) | (labels["mask"] > 0.5)).sum()
+    found, strays, wanted = np.sum(tallies, axis=0)
+    return {
+        "found": found / max(wanted, 1),
+        "strays": strays / len(examples),
+        "iou": common / max(union, 1),
+    }
+
+
+def _as_it_is(picture: Picture) -> _Example:
+    return example(picture, fitting(picture.mask(), FAST_SIZE))
+
+
+TASK = FastLocSegTask
