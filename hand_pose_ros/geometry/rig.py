@@ -27,6 +27,10 @@ class Eye:
         """Pixels of points in the rig's frame."""
         return self.camera.project((points - self.origin) @ self.rig_from_eye)
 
+    def sees(self, points: Array) -> Array:
+        """Which points in the rig's frame lie on the image."""
+        return self.camera.contains(self.project(points))
+
     def rays(self, pixels: Array) -> Array:
         """Unit rays through pixels, in the rig's frame."""
         return self.camera.rays(pixels) @ self.rig_from_eye.T

@@ -1,6 +1,6 @@
 """Decides which view belongs to which hand, and searches for hands that are missing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -46,21 +46,20 @@ class Associator:
         self._find = find
         self._monitor = monitor
 
-    def follow(self, tracks: Sequence[Track]) -> None:
-        """Look for each hand where it is expected."""
-        wanted = [(track, eye) for track in tracks for eye in self._images]
-        expected = [track.expected_rays(eye) for track, eye in wanted]
-        crops = [frame_hand(eye, rays) for (_, eye), rays in zip(wanted, expected, strict=True)]
-        views = self._estimate(crops, self._images)
-        for (track, eye), rays, view in zip(wanted, expected, views, strict=True):
-            if view.presence > 0.1 and view.distance_to(rays) > _REFRAME_DISTANCE:
-                [view] = self._estimate([view.own_crop], self._images)
-            if view.presence >= self._settings.min_score:
-                track.views[eye] = view
-        for first, second in combinations(tracks, 2):
-            _share_out_duplicates(first, second)
-        for track in tracks:
-            self._match_or_drop_a_view(track)
+    def follow(self, tracks: Sequence[Track], *, left_only: Collection[Track]) -> None:
+        """Look for each hand where it is expected; for some, in the left eye first."""
+        left = self._rig.eyes[0]
+        self._look(
+            [(t, e) for t in tracks for e in self._images if e is left or t not in left_only]
+        )
+        self._settle(tracks)
+        self.look_right([track for track in left_only if not track.views], tracks)
+
+    def look_right(self, wanting: Sequence[Track], tracks: Sequence[Track]) -> None:
+        """Add the right eye's view to tracks that were followed in the left one only."""
+        if wanting:
+            self._look([(track, self._rig.eyes[1]) for track in wanting])
+            self._settle(tracks)
 
     def search(self, eye: Eye, tracks: list[Track]) -> None:
         """Search one eye's image; give what is found to the tracks, or add new ones."""
@@ -84,6 +83,22 @@ class Associator:
             if track.match and self._monitor.fault:
                 track.match = None
                 del track.views[self._rig.eyes[1]]
+
+    def _look(self, wanted: Sequence[tuple[Track, Eye]]) -> None:
+        expected = [track.expected_rays(eye) for track, eye in wanted]
+        crops = [frame_hand(eye, rays) for (_, eye), rays in zip(wanted, expected, strict=True)]
+        views = self._estimate(crops, self._images)
+        for (track, eye), rays, view in zip(wanted, expected, views, strict=True):
+            if view.presence > 0.1 and view.distance_to(rays) > _REFRAME_DISTANCE:
+                [view] = self._estimate([view.own_crop], self._images)
+            if view.presence >= self._settings.min_score:
+                track.views[eye] = view
+
+    def _settle(self, tracks: Sequence[Track]) -> None:
+        for first, second in combinations(tracks, 2):
+            _share_out_duplicates(first, second)
+        for track in tracks:
+            self._match_or_drop_a_view(track)
 
     def _unclaimed_views(self, eye: Eye, tracks: Sequence[Track]) -> Iterator[View]:
         for crop in self._find(eye, self._images[eye])[: self._settings.max_hands + 2]:

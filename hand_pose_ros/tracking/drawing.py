@@ -7,15 +7,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_pose_ros.geometry import DepthSource, Hand
-from hand_pose_ros.geometry.arrays import Array, Image, norm
+from hand_pose_ros.geometry.arrays import Array, Image
 from hand_pose_ros.geometry.rig import Eye
-from hand_pose_ros.geometry.skeleton import BONES, FINGER_JOINTS, WRIST, hand_length
+from hand_pose_ros.geometry.skeleton import BONES, WRIST
 
 _FINGER_COLOURS = ((0, 159, 230), (233, 180, 86), (115, 190, 0), (66, 228, 240), (200, 121, 220))
 _AXIS_COLOURS = ((0, 0, 255), (0, 255, 0), (255, 0, 0))
 _AXIS_LENGTH = 0.04
-_FINGER_WIDTH = 0.11
-"""As a share of the hand's length."""
 _SUBPIXEL_BITS = 4
 
 
@@ -39,33 +37,11 @@ def draw_hands(image: Image, hands: Sequence[Hand], *, eye: Eye) -> Image:
     return canvas
 
 
-def draw_silhouettes(hands: Sequence[Hand], *, eye: Eye) -> Image:
-    """A mask that is 255 where the skeletons, fleshed out, cover the eye's image."""
-    mask = np.zeros((eye.camera.height, eye.camera.width), np.uint8)
-    for hand in hands:
-        pixels = eye.project(hand.joints)
-        angle = _FINGER_WIDTH * hand_length(hand.joints) / norm(hand.joints - eye.origin).mean()
-        width = int(np.clip(angle * eye.camera.fx, 1, 1000))
-        palm = pixels[[WRIST, FINGER_JOINTS[0, 1], *FINGER_JOINTS[:, 0]]]
-        if np.isfinite(palm).all():
-            cv2.fillConvexPoly(mask, cv2.convexHull(palm.astype(np.int32)), (255,))
-        for parent, child in BONES:
-            _line(mask, pixels[parent], pixels[child], (255,), width, cv2.LINE_8)
-    return mask
-
-
-def _line(
-    canvas: Image,
-    start: Array,
-    end: Array,
-    colour: tuple[int, ...],
-    width: int,
-    kind: int = cv2.LINE_AA,
-) -> None:
+def _line(canvas: Image, start: Array, end: Array, colour: tuple[int, ...], width: int) -> None:
     ends = np.array([start, end])
     if (np.abs(ends) < 1e5).all():
         a, b = np.rint(ends * 2**_SUBPIXEL_BITS).astype(int).tolist()
-        cv2.line(canvas, a, b, colour, width, kind, _SUBPIXEL_BITS)
+        cv2.line(canvas, a, b, colour, width, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
 def _label(canvas: Image, hand: Hand, wrist: Array, width: int) -> None:

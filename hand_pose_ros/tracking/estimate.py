@@ -1,6 +1,6 @@
 """Estimates a hand's joints in one eye's crop."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,14 +16,14 @@ from hand_pose_ros.geometry.skeleton import (
     WRIST,
     bone_lengths,
 )
-from hand_pose_ros.networks import LandmarkEstimator
-from hand_pose_ros.networks.convention import JOINTS_FROM_LANDMARKS
+from hand_pose_ros.networks import Network
+from hand_pose_ros.networks.four_ch_net import SIZE
 from hand_pose_ros.tracking.sighting import Sighting
 
 type Images = Mapping[Eye, Image]
 """The eyes that delivered an image, in the rig's order."""
 
-# The framing that the landmark network was trained on: the hand without its outer joints,
+# The framing that 4CHNet's trunk was trained on: the hand without its outer joints,
 # upright, in a square twice as large and moved towards the fingertips.
 _FRAMED_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 _UP_FROM_JOINTS = np.zeros(JOINT_COUNT)
@@ -34,9 +34,8 @@ _CROP_ADVANCE = 0.1
 TYPICAL_BONE_TOTAL = 0.80
 """The sum of a typical hand's 20 bones."""
 
-# The landmark network's errors on a typical hand, in metres.
-_SIDEWAYS_SIGMA = 1e-3 * np.array([4.5, 5.0, 4.0, 4.5, 3.0, *[5.0, 4.0, 4.0, 3.0] * 4])
-_DEPTH_SIGMA = 1e-3 * np.array([24.0, 20, 16, 20, 24, *[13, 12, 15, 22] * 4])
+_SIGMA_FROM_SCALE = np.array([0.8, 2.0])
+"""From the network's mean errors to sigmas, along one axis of the image and in depth."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -50,6 +49,8 @@ class View:
     """From -1 for surely a left hand to 1 for surely a right one."""
     apparent_length: float
     """The angle that the hand would span if it lay flat and faced the camera."""
+    mask: Array
+    """Logits that cover the crop at a lower resolution; positive on the hand."""
 
     @property
     def eye(self) -> Eye:
@@ -80,48 +81,50 @@ def frame_hand(eye: Eye, rays: Array) -> Crop:
     low, high = flat.min(axis=0), flat.max(axis=0)
     x, y = (low + high) / 2 + (0, _CROP_ADVANCE * (high[1] - low[1]))
     span = _CROP_SIDE * float((high - low).max())
-    return Crop.aimed(
-        eye, forward=forward + x * right + y * up, up=up, span=span, size=LandmarkEstimator.SIZE
-    )
+    return Crop.aimed(eye, forward=forward + x * right + y * up, up=up, span=span, size=SIZE)
 
 
 def as_colour(image: Image) -> Image:
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
 
 
-class Estimator:
-    def __init__(self, network: LandmarkEstimator) -> None:
+type Estimator = Callable[[Sequence[Crop], Images], list[View]]
+
+
+class FastEstimator:
+    def __init__(self, network: Network) -> None:
         self._network = network
 
     def __call__(self, crops: Sequence[Crop], images: Images) -> list[View]:
         if not crops:
             return []
-        found = self._network([as_colour(crop.sample(images[crop.eye])) for crop in crops])
-        return [
-            _view(crop, found.pixels[i], found.depths[i], found.presence[i], found.right[i])
-            for i, crop in enumerate(crops)
-        ]
+        pictures = np.array([as_colour(crop.sample(images[crop.eye])) for crop in crops])
+        return list(map(_view, crops, *self._network(pictures)))
 
 
-def _view(crop: Crop, pixels: Array, depths: Array, presence: float, right: float) -> View:
-    rays, depths = crop.rays(JOINTS_FROM_LANDMARKS @ pixels), JOINTS_FROM_LANDMARKS @ depths
-    log_ranges = (depths - depths.mean()) * crop.pixel_angle
+def _view(
+    crop: Crop, pose: Array, log_scales: Array, presence: Array, right: Array, mask: Array
+) -> View:
+    eye, pose = crop.eye, pose.astype(float)
+    rays = crop.rays(pose[:, :2] + (SIZE - 1) / 2)
+    log_ranges = (pose[:, 2] - pose[:, 2].mean()) * crop.pixel_angle
     nearness = bone_lengths(rays * np.exp(log_ranges)[:, None]).sum() / TYPICAL_BONE_TOTAL
 
-    ray_sigma = _SIDEWAYS_SIGMA * nearness
+    ray_sigma, range_sigma = (np.exp(log_scales) * _SIGMA_FROM_SCALE * crop.pixel_angle).T.copy()
     # The network guesses at joints beyond the image's edge.
-    ray_sigma[~crop.eye.camera.contains(crop.eye.project(crop.eye.origin + rays))] *= 3
+    ray_sigma[~eye.sees(eye.origin + rays)] *= 3
     return View(
         crop=crop,
         sighting=Sighting(
-            origin=crop.eye.origin,
+            origin=eye.origin,
             rays=rays,
             ray_sigma=ray_sigma,
             log_ranges=log_ranges,
-            range_sigma=_DEPTH_SIGMA * nearness,
+            range_sigma=range_sigma,
             has_scale=False,
         ),
-        presence=float(presence),
-        rightness=float(2 * right - 1),
+        presence=presence.item(),
+        rightness=2 * right.item() - 1,
         apparent_length=float(TYPICAL_HAND_LENGTH * nearness),
+        mask=mask,
     )

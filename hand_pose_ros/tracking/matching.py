@@ -9,8 +9,7 @@ from hand_pose_ros.geometry import Rig
 from hand_pose_ros.geometry.arrays import Array, cross, norm, unit
 from hand_pose_ros.geometry.crops import parallax_of
 from hand_pose_ros.geometry.skeleton import TYPICAL_HAND_LENGTH
-from hand_pose_ros.networks.bi_pose_ren.regions import REGION, aim_crops, cut_regions, sample_grey
-from hand_pose_ros.tracking.estimate import Images, View
+from hand_pose_ros.tracking.estimate import View
 from hand_pose_ros.tracking.sighting import Sighting
 
 POSSIBLE_HAND_LENGTHS = (0.105, 0.28)
@@ -18,8 +17,6 @@ POSSIBLE_HAND_LENGTHS = (0.105, 0.28)
 _MAX_ROW_OFFSET = 0.08
 _MAX_ROW_SCATTER = 0.09
 """Both in hand lengths."""
-_CORE = slice(REGION // 2 - 6, REGION // 2 + 6)
-_ALIKE_CORRELATION = 0.7
 _DISPARITY_SIGMA = 0.001
 _DISPARITY_SIGMA_GROWTH = 0.006
 """Metres at a typical hand, and more for each radian between the eyes."""
@@ -70,16 +67,6 @@ def disparity_sighting(rig: Rig, match: Match) -> Sighting:
         range_sigma=sigma / parallax,
         has_scale=True,
     )
-
-
-def eyes_look_alike(rig: Rig, images: Images, joints: Array) -> bool:
-    """Whether both images show the same thing around most joints; not so if one eye is blocked."""
-    crops = aim_crops(rig, joints)
-    regions, _ = cut_regions(sample_grey(crops, list(images.values())), crops.encode(joints))
-    cores = regions[..., _CORE, _CORE].reshape(2, len(joints), -1)
-    left, right = cores - cores.mean(axis=-1, keepdims=True)
-    correlations = (left * right).sum(axis=-1) / (norm(left) * norm(right) + 1e-6)
-    return _median(correlations) > _ALIKE_CORRELATION
 
 
 def match_views(rig: Rig, left: View, right: View) -> Match:

@@ -8,18 +8,15 @@ from hand_pose_ros.geometry import Rig
 from hand_pose_ros.geometry.arrays import Array, Image, norm
 from hand_pose_ros.geometry.crops import parallax_of
 from hand_pose_ros.geometry.skeleton import hand_length
-from hand_pose_ros.networks import Network, load_network
+from hand_pose_ros.networks import Network
 from hand_pose_ros.networks.bi_pose_ren.regions import (
     CROP_SIZE,
     CROP_SPAN,
     aim_crops,
     cut_regions,
+    likeness,
     sample_grey,
 )
-from hand_pose_ros.networks.checkpoints import read_identity
-from hand_pose_ros.networks.registry import find_checkpoints
-from hand_pose_ros.tracking.paper import PaperRefiner
-from hand_pose_ros.tracking.settings import TrackerSettings
 from hand_pose_ros.tracking.sighting import Sighting
 
 type Refiner = Callable[[Rig, Sequence[Image], Array], Sighting | None]
@@ -29,16 +26,6 @@ _MAX_PARALLAX = 0.5
 """Radians between the eyes, beyond which the network has seen too few examples."""
 _SIGMA_FROM_SCALE = np.array([0.8, 1.25])
 """From the network's mean errors to sigmas, along one axis of the image and in disparity."""
-
-
-def load_refiner(settings: TrackerSettings) -> Refiner:
-    weights = find_checkpoints(settings.weights).get("bi_pose_ren")
-    network = load_network(
-        "bi_pose_ren", device=settings.device, threads=settings.threads, weights=weights
-    )
-    if weights and read_identity(weights).is_paper:
-        return PaperRefiner(network)
-    return FastRefiner(network)
 
 
 class FastRefiner:
@@ -62,7 +49,7 @@ class FastRefiner:
         metres_per_pixel = CROP_SPAN * hand_length(joints) / CROP_SIZE
         sigmas = np.exp(log_scales[0]) * _SIGMA_FROM_SCALE * metres_per_pixel / ranges.mean()
         for eye in rig.eyes:
-            sigmas[~eye.camera.contains(eye.project(joints))] *= 3
+            sigmas[~eye.sees(joints)] *= 3
         return Sighting(
             origin=origin,
             rays=offsets / ranges[:, None],
@@ -70,4 +57,5 @@ class FastRefiner:
             log_ranges=np.log(ranges),
             range_sigma=sigmas[:, 1] / parallax,
             has_scale=True,
+            likeness=likeness(regions),
         )

@@ -32,5 +32,5 @@ class TrackerSettings(BaseModel):
     threads: int = Field(default=2, ge=1, le=64, description="CPU threads for the networks.")
     weights: str = Field(
         default="",
-        description="A checkpoint, or a folder of them, to use in place of the shipped one of its kind.",
+        description="A checkpoint, or a folder of them, to use in place of the shipped ones.",
     )

@@ -29,6 +29,8 @@ class Sighting:
     """(21,) as a share of the distance."""
     has_scale: bool
     """False for one eye, whose ranges are known only up to a common factor."""
+    likeness: float = 0.0
+    """How well two eyes' pictures of the joints correlate, where a network has compared them."""
 
     @cached_property
     def direction(self) -> Array:

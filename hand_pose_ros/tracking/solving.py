@@ -9,7 +9,7 @@ from hand_pose_ros.geometry.arrays import Array, norm
 from hand_pose_ros.geometry.kinematics import Skeleton
 from hand_pose_ros.tracking.estimate import Images
 from hand_pose_ros.tracking.fit import Fit
-from hand_pose_ros.tracking.matching import Match, disparity_sighting, eyes_look_alike
+from hand_pose_ros.tracking.matching import Match, disparity_sighting
 from hand_pose_ros.tracking.refine import Refiner
 from hand_pose_ros.tracking.sighting import Sighting
 from hand_pose_ros.tracking.track import Track
@@ -17,6 +17,11 @@ from hand_pose_ros.tracking.track import Track
 _MOST_REFINEMENTS = 3
 _SETTLED_MOVE = 0.008
 """Metres. A refinement that moves the joints by more had a poor guide, and is repeated."""
+
+_MIN_LIKENESS = 0.6
+"""Below this, the eyes may not both see the hand."""
+_SURE_SIGMA = 0.004
+"""Metres sideways, the mean over the joints."""
 
 _SIGMA_GAIN = 2.0
 """The fit takes the joints' errors to be independent, which they are not."""
@@ -31,6 +36,14 @@ class Solution:
     match: Match | None
     refinement: Sighting | None
 
+    @property
+    def is_sure(self) -> bool:
+        """Whether the refiner has clearly seen the hand in both eyes."""
+        if self.refinement is None or self.refinement.likeness <= _MIN_LIKENESS:
+            return False
+        sigmas = self.refinement.ray_sigma * np.exp(self.refinement.log_ranges)
+        return bool(sigmas.mean() < _SURE_SIGMA)
+
 
 def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Solution | None:
     """The skeleton that explains the track's views; None if no real hand does."""
@@ -43,10 +56,10 @@ def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Sol
     if not _is_in_front(fit):
         return None
 
-    if refine and len(images) == 2 and (match or track.is_measured):
+    if refine and (match or track.is_measured):
         refined, refinement = _refined(track, fit, rig, images, refine)
-        # Where the Init Net has lost the hand in one eye, the refiner may still see it in both.
-        if refinement and (match or eyes_look_alike(rig, images, refined.skeleton.joints)):
+        # With a view from one eye alone, the refiner may still see the hand in both.
+        if refinement and (match or refinement.likeness > _MIN_LIKENESS):
             return Solution(
                 fit=refined, depth_source=DepthSource.STEREO, match=match, refinement=refinement
             )
@@ -72,7 +85,7 @@ def report(track: Track, solution: Solution, skeleton: Skeleton, rig: Rig) -> Ha
         sigma=_sigma(track, solution),
         pixels=left.project(skeleton.joints),
         angles=skeleton.reported_angles,
-        measured_joints=match.points if match else None,
+        measured_joints=_measured_joints(solution),
         eye_disagreement=np.abs(match.row_errors).mean() * left.camera.fy if match else None,
         refined=solution.refinement is not None,
     )
@@ -100,6 +113,12 @@ def _refined(
         if track.expectation and norm(fit.skeleton.joints - guide.joints).mean() < _SETTLED_MOVE:
             break
     return fit, refinement
+
+
+def _measured_joints(solution: Solution) -> Array | None:
+    if solution.refinement:
+        return solution.refinement.points(bone_total=0)
+    return solution.match.points if solution.match else None
 
 
 def _is_in_front(fit: Fit) -> bool:

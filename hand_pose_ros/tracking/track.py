@@ -42,6 +42,8 @@ class Track:
         """Forget the hand's shape and motion, but not who it is."""
         self.shape = ShapeBelief(hand_length)
         self.expectation: Expectation | None = None
+        self.one_view_until = -np.inf
+        """Until this stamp the left eye's view is enough to guide the refiner."""
         self._filter: PoseFilter | None = None
 
     @property

@@ -10,20 +10,22 @@ from threadpoolctl import ThreadpoolController
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry import DepthSource, Hand, Rig
 from hand_pose_ros.geometry.arrays import Image
-from hand_pose_ros.networks import LandmarkEstimator, PalmDetector
+from hand_pose_ros.networks import PalmDetector
 from hand_pose_ros.tracking.association import Associator
-from hand_pose_ros.tracking.drawing import draw_silhouettes
-from hand_pose_ros.tracking.estimate import Estimator, Images
+from hand_pose_ros.tracking.estimate import Images
 from hand_pose_ros.tracking.find import HandFinder
 from hand_pose_ros.tracking.fit import compile_fit
 from hand_pose_ros.tracking.health import CalibrationMonitor, Health
-from hand_pose_ros.tracking.refine import load_refiner
+from hand_pose_ros.tracking.loading import load_estimator, load_refiner
+from hand_pose_ros.tracking.masks import image_mask
 from hand_pose_ros.tracking.settings import FIXED_AT_START, TrackerSettings
-from hand_pose_ros.tracking.solving import report, solve
+from hand_pose_ros.tracking.solving import Solution, report, solve
 from hand_pose_ros.tracking.track import Track
 
 _SEARCH_PERIOD = 0.125
 """Seconds between searches for a further hand."""
+_MATCH_PERIOD = 0.25
+"""Seconds after which both eyes' views are matched again, however sure the refiner is."""
 _MEMORY = 0.7
 """Seconds for which a hand that is lost keeps its id."""
 _LONGEST_STEP = 1.5
@@ -36,9 +38,7 @@ class HandTracker:
     def __init__(self, rig: Rig, settings: TrackerSettings | None = None) -> None:
         self._settings = settings = settings or TrackerSettings()
         self._find = HandFinder(PalmDetector(device=settings.device, threads=settings.threads))
-        self._estimate = Estimator(
-            LandmarkEstimator(device=settings.device, threads=settings.threads)
-        )
+        self._estimate = load_estimator(settings)
         self._refine = load_refiner(settings)
         compile_fit()
         self._thread_pools = ThreadpoolController().select(user_api="blas")
@@ -71,14 +71,16 @@ class HandTracker:
         """Forget every hand, as before an unrelated image. Ids are never used again."""
         self.rig = rig or self.rig
         self._tracks: list[Track] = []
-        self._hands: list[Hand] = []
+        self._hands: dict[Track, Hand] = {}
         self._monitor = CalibrationMonitor(self.rig)
         self._stamp = self._search_stamp = -math.inf
         self._searches = 0
 
     def mask(self) -> Image:
         """255 where the last frame's hands cover the left image."""
-        return draw_silhouettes(self._hands, eye=self.rig.eyes[0])
+        eye = self.rig.eyes[0]
+        views = [track.views[eye] for track in self._hands if eye in track.views]
+        return image_mask(eye, views)
 
     def update(self, images: Sequence[Image | None], stamp: float) -> list[Hand]:
         """The hands in one frame, the longest-tracked first.
@@ -95,15 +97,13 @@ class HandTracker:
 
         # The matrices are small, and BLAS's idle threads would spin on the networks' cores.
         with self._thread_pools.limit(limits=1):
-            self._associate(by_eye)
-            seen = [track for track in self._tracks if track.views][: self._settings.max_hands]
-            self._hands = [hand for track in seen if (hand := self._advance(track, by_eye))]
+            self._hands = self._track(by_eye)
         self._tracks = [
             track
             for track in self._tracks
             if stamp - track.last_seen <= _MEMORY and not track.has_wrong_side
         ]
-        return list(self._hands)
+        return list(self._hands.values())
 
     def _checked(self, images: Sequence[Image | None]) -> Images:
         if isinstance(images, np.ndarray) or len(images) != len(self.rig.eyes):
@@ -122,7 +122,7 @@ class HandTracker:
             by_eye[eye] = image
         return by_eye
 
-    def _associate(self, images: Images) -> None:
+    def _track(self, images: Images) -> dict[Track, Hand]:
         associator = Associator(
             images,
             rig=self.rig,
@@ -134,29 +134,55 @@ class HandTracker:
         followed = sum(bool(track.views) for track in self._tracks)
         for track in self._tracks:
             track.begin_frame(self._stamp)
-        self._tracks = [track for track in self._tracks if track.expectation]
-        associator.follow(self._tracks)
-
-        seen = [track for track in self._tracks if track.views]
-        one_eyed = [track for track in seen if len(track.views) < len(images)]
-        is_due = self._stamp - self._search_stamp >= _SEARCH_PERIOD
-        is_wanted = one_eyed or len(seen) < self._settings.max_hands
-        if images and (not seen or len(seen) < followed or (is_due and is_wanted)):
+        tracks = self._tracks = [track for track in self._tracks if track.expectation]
+        left_only = [
+            t for t in tracks if self._may_refine(images) and self._stamp < t.one_view_until
+        ]
+        associator.follow(tracks, left_only=left_only)
+        left_only = [track for track in left_only if self.rig.eyes[0] in track.views]
+        if self._wants_search(images, followed, left_only):
             # The eyes take turns, so that a hand is found while either one is covered.
-            eyes = list(images)
-            associator.search(eyes[self._searches % len(eyes)], self._tracks)
+            associator.search(list(images)[self._searches % len(images)], tracks)
             self._searches += 1
             self._search_stamp = self._stamp
-        associator.judge_calibration(self._tracks)
+        associator.judge_calibration(tracks)
 
-    def _advance(self, track: Track, images: Images) -> Hand | None:
-        """Take a track through this frame."""
+        hands = {}
+        for track in [track for track in tracks if track.views][: self._settings.max_hands]:
+            solution = self._solve(track, images)
+            if track in left_only and not track.match and not (solution and solution.is_sure):
+                associator.look_right([track], tracks)
+                solution = self._solve(track, images)
+            if solution and (hand := self._advance(track, solution)):
+                hands[track] = hand
+        return hands
+
+    def _may_refine(self, images: Images) -> bool:
+        return self._settings.refine and len(images) == 2 and not self._monitor.fault
+
+    def _wants_search(self, images: Images, followed: int, left_only: Sequence[Track]) -> bool:
+        """`followed` hands were seen in the last frame."""
+        seen = [track for track in self._tracks if track.views]
+        lacks_an_eye = any(len(t.views) < len(images) and t not in left_only for t in seen)
+        is_due = self._stamp - self._search_stamp >= _SEARCH_PERIOD
+        is_wanted = lacks_an_eye or len(seen) < self._settings.max_hands
+        return bool(images) and (not seen or len(seen) < followed or (is_due and is_wanted))
+
+    def _solve(self, track: Track, images: Images) -> Solution | None:
+        if not track.views:
+            return None
         if track.match and not track.is_measured:
             track.start_over(self._settings.hand_length)  # Its depth so far was a guess.
-        may_refine = self._settings.refine and not self._monitor.fault
-        solution = solve(track, self.rig, images, self._refine if may_refine else None)
-        if solution is None:
-            return None
+        refine = self._refine if self._may_refine(images) else None
+        solution = solve(track, self.rig, images, refine)
+        if not (solution and solution.is_sure):
+            track.one_view_until = -math.inf
+        elif track.match:
+            track.one_view_until = self._stamp + _MATCH_PERIOD
+        return solution
+
+    def _advance(self, track: Track, solution: Solution) -> Hand | None:
+        """End a track's frame."""
         skeleton = track.advance(
             solution.fit,
             self._stamp,

@@ -10,8 +10,8 @@ from hand_pose_ros.networks.pretrained import fetch_pretrained
 from hand_pose_ros.networks.registry import find_model
 from hand_pose_ros.recordings import open_recording
 from hand_pose_ros.tracking import HandTracker, TrackerSettings
+from hand_pose_ros.tracking.loading import load_refiner
 from hand_pose_ros.tracking.paper import PaperRefiner
-from hand_pose_ros.tracking.refine import load_refiner
 
 RIG, HAND = stereo_rig(), open_hand()
 IMAGES = pictures_of(RIG, HAND)

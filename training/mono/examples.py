@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from hand_pose_ros.geometry.arrays import Array, Image
 from hand_pose_ros.geometry.skeleton import BONES, PALM, TYPICAL_HAND_LENGTH
-from hand_pose_ros.networks.four_ch_net.fast import SIZE
+from hand_pose_ros.networks.four_ch_net import SIZE
 from training.mono.crops import STORED_SIZE, upright_crop
 from training.photos import Photo
 from training.stereo.warps import labelled_points

@@ -17,6 +17,7 @@ REGION = 32
 """Crop pixels along the side of the region around each joint."""
 
 _CORE = slice(REGION // 2 - 2, REGION // 2 + 2)
+_MIDDLE = slice(REGION // 2 - 6, REGION // 2 + 6)
 _DARK_LEVEL = 4.0
 _FAINT_CONTRAST = 0.03
 """Both keep noise from being stretched into a picture."""
@@ -53,3 +54,11 @@ def cut_regions(crops: Image, guide: Array) -> tuple[Array, Array]:
     variances = np.einsum("ejyx,ejyx->j", regions, regions) / (2 * REGION**2)
     regions /= np.sqrt(variances + _FAINT_CONTRAST**2)[:, None, None]
     return regions, (guide - guide.mean(axis=0)).astype(np.float32)
+
+
+def likeness(regions: Array) -> float:
+    """The median over the joints of the correlation between the eyes; low if one is blocked."""
+    middles = regions[..., _MIDDLE, _MIDDLE].reshape(2, JOINT_COUNT, -1)
+    left, right = middles - middles.mean(axis=-1, keepdims=True)
+    spreads = np.sqrt(np.vecdot(left, left) * np.vecdot(right, right))
+    return float(np.sort(np.vecdot(left, right) / (spreads + 1e-6))[JOINT_COUNT // 2])

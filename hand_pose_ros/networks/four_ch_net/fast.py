@@ -11,14 +11,15 @@ from torch import Tensor, nn
 from hand_pose_ros.geometry.skeleton import JOINT_COUNT
 from hand_pose_ros.networks.convention import DEPTH_SCALE, JOINTS_FROM_LANDMARKS
 from hand_pose_ros.networks.finger_fusion import FingerFusion
+from hand_pose_ros.networks.four_ch_net import SIZE
 from hand_pose_ros.networks.landmark_net import LandmarkNet
 from hand_pose_ros.networks.layers import rgb_planes
 from hand_pose_ros.networks.pretrained import pretrained_path
 from hand_pose_ros.networks.tflite_weights import load_tflite_weights
 
-SIZE = 224
 CELLS = 28
 _COARSE_WIDTH, _FINE_WIDTH, _EDGE_WIDTH, _GLOBAL_WIDTH = 64, 32, 16, 16
+_FIRST_LOG_SCALES = (1.5, 2.5)
 _UNIT = 8.0
 """Pixels. Corrections are learnt in this unit, which is also a heatmap's cell."""
 
@@ -134,7 +135,7 @@ class Stages(nn.Module):
         trusted = F.pad(seen[..., :2] * fused[..., :2], (0, 1))
         return (
             pose + _UNIT * (trusted + fused[..., 2:5]),
-            fused[..., 5:7] + 1.5,
+            fused[..., 5:7] + fused.new_tensor(_FIRST_LOG_SCALES),
             side + self.side(hand),
             mask[:, 0],
             heatmaps,
