@@ -12,7 +12,7 @@ type Image = NDArray[Any]
 
 def norm(vectors: Array) -> Array:
     """Lengths along the last axis."""
-    return np.sqrt((vectors * vectors).sum(axis=-1))
+    return np.sqrt(np.vecdot(vectors, vectors))
 
 
 def unit(vectors: Array) -> Array:

@@ -39,7 +39,7 @@ class Crop:
 
     @cached_property
     def ray_from_pixel(self) -> Array:
-        return np.linalg.inv(self.pixel_from_ray)
+        return cv2.invert(self.pixel_from_ray)[1]
 
     @property
     def pixel_angle(self) -> float:
