@@ -6,6 +6,7 @@ import sys
 from hand_pose_ros.errors import InputError
 from training import commands, pack
 from training.baselines.bi_pose_ren import commands as ablation_commands
+from training.finetune import commands as finetune_commands
 from training.photos import commands as photo_commands
 from training.synthetic import commands as synthetic_commands
 
@@ -13,7 +14,14 @@ from training.synthetic import commands as synthetic_commands
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (synthetic_commands, commands, photo_commands, pack, ablation_commands):
+    for module in (
+        synthetic_commands,
+        commands,
+        finetune_commands,
+        photo_commands,
+        pack,
+        ablation_commands,
+    ):
         module.add_commands(subparsers)
     arguments = parser.parse_args(argv)
     try:

@@ -22,14 +22,7 @@ if TYPE_CHECKING:
 def add_commands(subparsers: Any) -> None:
     parser = subparsers.add_parser("train", help="train a network, or resume its run")
     parser.add_argument("task", help=f"{', '.join(_task_names())}, or MODULE:CLASS of your own")
-    parser.add_argument(
-        "--set",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="NAME=VALUE",
-        help="change the recipe",
-    )
+    add_recipe_option(parser)
     parser.add_argument("--out", type=Path, required=True, help="the run's folder")
     parser.add_argument("--weights", type=Path, help="a checkpoint to start from")
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
@@ -44,6 +37,17 @@ def add_commands(subparsers: Any) -> None:
         help="save and leave; the same command goes on from there",
     )
     parser.set_defaults(run=_train)
+
+
+def add_recipe_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change the recipe",
+    )
 
 
 def _train(arguments: argparse.Namespace) -> None:

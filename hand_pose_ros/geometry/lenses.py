@@ -1,10 +1,9 @@
 """The lens models of `sensor_msgs/CameraInfo`, between rays and the normalised image plane."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from hand_pose_ros.errors import CalibrationError
 from hand_pose_ros.geometry.arrays import Array, norm
@@ -35,73 +34,59 @@ class Lens:
 
     def distort(self, rays: Array) -> Array:
         """Where rays (..., 3) land on the normalised image plane; NaN outside the lens's field."""
-        flat = np.ascontiguousarray(rays, float).reshape(-1, 3)
-        points = _distort(flat, self._padded, self._is_fisheye, self._profile[0][-1])
-        return points.reshape(*rays.shape[:-1], 2)
+        sideways = np.maximum(norm(rays[..., :2])[..., None], 1e-15)
+        angle = np.arctan2(sideways, rays[..., 2:])
+        angle[angle > self._profile[0][-1]] = np.nan
+        bearing = rays[..., :2] / sideways
+        points = bearing * self._radius(angle)
+        return points + self._tangential(bearing, angle[..., 0]) if self._is_decentred else points
 
     def undistort(self, points: Array) -> Array:
         """Unit rays (..., 3) for points on the normalised image plane."""
         angles, radii = self._profile
         radial = points
-        for remaining in reversed(range(_TANGENTIAL_ITERATIONS if self._is_decentred else 1)):
-            radius = np.maximum(norm(radial), 1e-15)[..., None]
-            bearing, angle = radial / radius, np.interp(radius, radii, angles)
-            rays = np.concatenate([bearing * np.sin(angle), np.cos(angle)], axis=-1)
-            if remaining:
-                radial = points - (self.distort(rays) - self._centred.distort(rays))
-        return rays
-
-    @property
-    def _is_fisheye(self) -> bool:
-        return self.model == "equidistant"
+        for _ in range(_TANGENTIAL_ITERATIONS if self._is_decentred else 1):
+            radius = np.maximum(norm(radial), 1e-15)
+            bearing = radial / radius[..., None]
+            angle = np.interp(radius, radii, angles)
+            radial = points - self._tangential(bearing, angle)
+        angle = angle[..., None]
+        return np.concatenate([bearing * np.sin(angle), np.cos(angle)], axis=-1)
 
     @cached_property
-    def _padded(self) -> Array:
-        return np.array([*self.coefficients, *[0.0] * 8][:8], float)
+    def _padded(self) -> tuple[float, ...]:
+        return (*self.coefficients, *[0.0] * 8)[:8]
 
     @cached_property
     def _is_decentred(self) -> bool:
-        return not self._is_fisheye and any(self._padded[2:4])
-
-    @cached_property
-    def _centred(self) -> "Lens":
-        """This lens without its tangential distortion."""
-        if not self._is_decentred:
-            return self
-        return replace(self, coefficients=(*self.coefficients[:2], 0, 0, *self.coefficients[4:]))
+        return self.model != "equidistant" and any(self._padded[2:4])
 
     @cached_property
     def _profile(self) -> tuple[Array, Array]:
         """Angles off the axis and their image radii, up to where the polynomial folds back."""
-        angles = np.linspace(0.0, _WIDEST_FISHEYE if self._is_fisheye else _WIDEST_PINHOLE, 8192)
-        rays = np.c_[np.sin(angles), np.zeros_like(angles), np.cos(angles)]
-        radii = _distort(rays, self._centred._padded, self._is_fisheye, np.pi)[:, 0].copy()
+        widest = _WIDEST_FISHEYE if self.model == "equidistant" else _WIDEST_PINHOLE
+        angles = np.linspace(0.0, widest, 8192)
         with np.errstate(all="ignore"):
+            radii = self._radius(angles)
             folds = np.flatnonzero(~(np.diff(radii) > 0))
         end = folds[0] + 1 if folds.size else None
         return angles[:end], radii[:end]
 
-
-@njit(cache=True, error_model="numpy")
-def _distort(rays: Array, coefficients: Array, is_fisheye: bool, widest: float) -> Array:
-    points = np.full((len(rays), 2), np.nan)
-    least_cosine = np.cos(widest + 1e-9)
-    for i in range(len(rays)):
-        x, y, z = rays[i, 0], rays[i, 1], rays[i, 2]
-        if not z >= least_cosine * np.sqrt(x * x + y * y + z * z):
-            continue
-        if is_fisheye:
-            k1, k2, k3, k4 = coefficients[:4]
-            sideways = max(np.sqrt(x * x + y * y), 1e-15)
-            angle = np.arctan2(sideways, z)
+    def _radius(self, angle: Array) -> Array:
+        if self.model == "equidistant":
+            k1, k2, k3, k4 = self._padded[:4]
             a2 = angle * angle
-            gain = angle * (1 + a2 * (k1 + a2 * (k2 + a2 * (k3 + a2 * k4)))) / sideways
-            points[i, 0], points[i, 1] = gain * x, gain * y
-        else:
-            k1, k2, p1, p2, k3, k4, k5, k6 = coefficients
-            x, y = x / z, y / z
-            r2 = x * x + y * y
-            gain = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
-            gain += 2 * (p2 * x + p1 * y)
-            points[i, 0], points[i, 1] = gain * x + p2 * r2, gain * y + p1 * r2
-    return points
+            return angle * (1 + a2 * (k1 + a2 * (k2 + a2 * (k3 + a2 * k4))))
+        r = np.tan(angle)
+        if not any(self.coefficients):
+            return r
+        k1, k2, _, _, k3, k4, k5, k6 = self._padded
+        r2 = r * r
+        return r * (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
+
+    def _tangential(self, bearing: Array, angle: Array) -> Array | float:
+        if not self._is_decentred:
+            return 0.0
+        p1, p2 = self._padded[2:4]
+        tilt = np.array([p2, p1])
+        return np.tan(angle)[..., None] ** 2 * (tilt + 2 * bearing * (bearing @ tilt)[..., None])

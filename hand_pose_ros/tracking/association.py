@@ -9,7 +9,8 @@ from hand_pose_ros.geometry import Rig
 from hand_pose_ros.geometry.arrays import norm, unit
 from hand_pose_ros.geometry.crops import Crop
 from hand_pose_ros.geometry.rig import Eye
-from hand_pose_ros.tracking.estimate import Estimator, Images, View, frame_hand
+from hand_pose_ros.networks.four_ch_net.framing import frame_hand
+from hand_pose_ros.tracking.estimate import Estimator, Images, View
 from hand_pose_ros.tracking.find import HandFinder
 from hand_pose_ros.tracking.health import CalibrationMonitor
 from hand_pose_ros.tracking.matching import Verdict, match_views

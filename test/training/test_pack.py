@@ -77,3 +77,15 @@ def test_a_pack_that_is_too_big_leaves_nothing(tmp_path, monkeypatch):
 def test_an_existing_folder_is_left_alone(tmp_path):
     with pytest.raises(SystemExit, match="exists already"):
         main(["pack", "--out", str(tmp_path)])
+
+
+def test_the_fast_tasks_import_nothing_that_a_pack_lacks():
+    script = """
+import importlib, pkgutil, sys
+sys.modules.update(dict.fromkeys(["av", "numba", "openvino", "rosbags", "threadpoolctl"]))
+import training.__main__, training.trainer, training.tasks as tasks
+for module in pkgutil.iter_modules(tasks.__path__):
+    if module.name.endswith("_fast"):
+        print(importlib.import_module(f"training.tasks.{module.name}").TASK.identity.network)
+"""
+    assert "four_ch_net" in subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -8,7 +8,7 @@ import numpy as np
 from hand_pose_ros.geometry import Side
 from hand_pose_ros.geometry.arrays import Array, norm, unit
 from hand_pose_ros.geometry.skeleton import JOINT_COUNT
-from hand_pose_ros.tracking.estimate import as_colour, frame_hand
+from hand_pose_ros.networks.four_ch_net.framing import as_colour, frame_hand
 from training.samples import Sample
 
 STORED_SIZE = 256

@@ -1,0 +1,1 @@
+"""Fits the shipped 4CHNet to a user's own scene."""
