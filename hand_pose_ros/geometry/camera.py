@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -45,6 +46,10 @@ class Camera:
         focal = math.hypot(width, height) / 2 / math.tan(ASSUMED_DIAGONAL_FIELD / 2)
         cx, cy = (width - 1) / 2, (height - 1) / 2
         return cls(width=width, height=height, fx=focal, fy=focal, cx=cx, cy=cy, calibrated=False)
+
+    @cached_property
+    def matrix(self) -> Array:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
 
     def project(self, points: Array) -> Array:
         """Pixels (..., 2) of points (..., 3); NaN outside the lens's field."""

@@ -1,7 +1,7 @@
 """Virtual pinhole cameras aimed at a hand. Lens, focal length and resolution end here."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -9,12 +9,7 @@ import numpy as np
 
 from hand_pose_ros.geometry.arrays import Array, Image, cross, homogeneous, norm, unit
 from hand_pose_ros.geometry.rig import Eye, Rig
-
-_GRID_STEP = 8
-"""Crop pixels between the points that go through the lens model; the rest are interpolated."""
-_OFF_IMAGE = -30000.0
-_ALIASING_SCALE = 1.8
-"""Image pixels to a crop pixel beyond which each crop pixel averages four samples."""
+from hand_pose_ros.geometry.sampling import resample
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +50,10 @@ class Crop:
         """Unit rays in the rig's frame through crop pixels."""
         return unit(homogeneous(pixels) @ self.ray_from_pixel.T)
 
-    def sample(self, image: Image) -> Image:
+    def sample(self, image: Image, *, grey: bool = False) -> Image:
         """What this camera sees of its eye's raw image; black beyond the image's edge."""
-        rays = _grid(self.size) @ (self.ray_from_pixel.T @ self.eye.rig_from_eye)
-        nodes = self.eye.camera.project(rays).astype(np.float32)
-        nodes[np.isnan(nodes)] = _OFF_IMAGE
-        middle = len(nodes) // 2
-        scale = norm(nodes[middle + 1, middle] - nodes[middle, middle]) / _GRID_STEP
-        oversampling = 2 if scale > _ALIASING_SCALE else 1
-        step = _GRID_STEP * oversampling
-        sources = cv2.resize(nodes, None, fx=step, fy=step)[step:-step, step:-step]
-        sampled = cv2.remap(image, sources, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
-        if oversampling == 1:
-            return sampled
-        return cv2.resize(sampled, (self.size, self.size), interpolation=cv2.INTER_AREA)
+        rays = self.eye.rig_from_eye.T @ self.ray_from_pixel
+        return resample(image, self.eye.camera, ray_from_pixel=rays, size=self.size, grey=grey)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,10 +102,3 @@ def parallax_of(rig: Rig, point: Array) -> float:
     baseline = rig.eyes[1].origin
     towards = point - baseline / 2
     return float(norm(cross(baseline, towards)) / (towards @ towards))
-
-
-@cache
-def _grid(size: int) -> Array:
-    """Homogeneous crop pixels at the centres of `_GRID_STEP` cells, one cell beyond each edge."""
-    ticks = (np.arange(size // _GRID_STEP + 2) - 0.5) * _GRID_STEP - 0.5
-    return homogeneous(np.stack(np.meshgrid(ticks, ticks), axis=-1))

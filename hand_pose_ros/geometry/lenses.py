@@ -32,6 +32,11 @@ class Lens:
                 f"{self.model} takes {count} finite coefficients, got {list(self.coefficients)}"
             )
 
+    @cached_property
+    def is_ideal(self) -> bool:
+        """Whether this is a pinhole, as a rectified image's lens is."""
+        return self.model != "equidistant" and not any(self.coefficients)
+
     def distort(self, rays: Array) -> Array:
         """Where rays (..., 3) land on the normalised image plane; NaN outside the lens's field."""
         sideways = np.maximum(norm(rays[..., :2])[..., None], 1e-15)
@@ -78,7 +83,7 @@ class Lens:
             a2 = angle * angle
             return angle * (1 + a2 * (k1 + a2 * (k2 + a2 * (k3 + a2 * k4))))
         r = np.tan(angle)
-        if not any(self.coefficients):
+        if self.is_ideal:
             return r
         k1, k2, _, _, k3, k4, k5, k6 = self._padded
         r2 = r * r

@@ -32,8 +32,9 @@ def aim_crops(rig: Rig, joints: Array) -> StereoCrops:
 
 def sample_grey(crops: StereoCrops, images: Sequence[Image]) -> Image:
     """(2, size, size)."""
-    sampled = crops.left.sample(images[0]), crops.right.sample(images[1])
-    return np.array([cv2.cvtColor(c, cv2.COLOR_BGR2GRAY) if c.ndim == 3 else c for c in sampled])
+    return np.array(
+        [crops.left.sample(images[0], grey=True), crops.right.sample(images[1], grey=True)]
+    )
 
 
 def cut_regions(crops: Image, guide: Array) -> tuple[Array, Array]:
