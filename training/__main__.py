@@ -6,6 +6,7 @@ import sys
 from hand_pose_ros.errors import InputError
 from training import commands, pack
 from training.baselines.bi_pose_ren import commands as ablation_commands
+from training.baselines.four_ch_net import commands as four_ch_net_commands
 from training.finetune import commands as finetune_commands
 from training.photos import commands as photo_commands
 from training.synthetic import commands as synthetic_commands
@@ -21,6 +22,7 @@ def main(argv: list[str] | None = None) -> None:
         photo_commands,
         pack,
         ablation_commands,
+        four_ch_net_commands,
     ):
         module.add_commands(subparsers)
     arguments = parser.parse_args(argv)

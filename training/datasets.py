@@ -24,19 +24,19 @@ class Samples:
 
     def __init__(self, path: Path, options: ReadOptions | None = None) -> None:
         with open_recording(path, options) as recording:
-            self._dataset = recording if isinstance(recording, Dataset) else None
-            self._held = [] if self._dataset else list(labelled_frames(recording))
+            self.dataset = recording if isinstance(recording, Dataset) else None
+            self._held = [] if self.dataset else list(labelled_frames(recording))
         if not len(self):
             raise InputError(
                 f"{path} has no labelled frame; expected a data set, or a folder with truth.jsonl"
             )
 
     def __len__(self) -> int:
-        return self._dataset.frame_count if self._dataset else len(self._held)
+        return self.dataset.frame_count if self.dataset else len(self._held)
 
     def __getitem__(self, index: int) -> Sample:
         index = range(len(self))[index]
-        if dataset := self._dataset:
+        if dataset := self.dataset:
             return _sample(dataset.frame(index), dataset.hands(index), dataset.mask(index))
         return self._held[index]
 

@@ -44,23 +44,28 @@ STAND_INS = {
 }
 """MediaPipe's networks, whose weights are fetched."""
 
+
+def _as_published(factory: str) -> dict[str, Architecture]:
+    return {
+        configuration: Architecture(
+            factory=f"hand_pose_ros.networks.{factory}", arguments=(configuration,), needs_f32=True
+        )
+        for configuration in ("paper", "paper_narrow")
+    }
+
+
 TRAINED: dict[str, Mapping[str, Architecture]] = {
     "loc_seg": {
         "fast": Architecture(factory="hand_pose_ros.networks.loc_seg.fast:FastLocSeg"),
+        **_as_published("loc_seg.paper:PaperLocSeg"),
     },
     "four_ch_net": {
         "fast": Architecture(factory="hand_pose_ros.networks.four_ch_net.fast:FastFourChNet"),
+        **_as_published("four_ch_net.paper:PaperFourChNet"),
     },
     "bi_pose_ren": {
         "fast": Architecture(factory="hand_pose_ros.networks.bi_pose_ren.fast:FastBiPoseRen"),
-        **{
-            configuration: Architecture(
-                factory="hand_pose_ros.networks.bi_pose_ren.paper:PaperBiPoseRen",
-                arguments=(configuration,),
-                needs_f32=True,
-            )
-            for configuration in ("paper", "paper_narrow")
-        },
+        **_as_published("bi_pose_ren.paper:PaperBiPoseRen"),
     },
 }
 """This project's networks, by name and then by configuration."""

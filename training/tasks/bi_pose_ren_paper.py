@@ -91,7 +91,6 @@ class PaperBiPoseRenTask(Task[PaperRecipe]):
             assert self._guide is not None
             heir = model if isinstance(self._guide, PaperBiPoseRen) else model.init_net
             heir.load_state_dict(self._guide.state_dict())
-            model.init_net.requires_grad_(False)
         return model
 
     def make_optimizer(self, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:

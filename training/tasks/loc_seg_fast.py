@@ -15,8 +15,7 @@ from hand_pose_ros.geometry.arrays import Array
 from hand_pose_ros.networks.checkpoints import Identity
 from hand_pose_ros.networks.loc_seg.fast import MASK_STRIDE, FastLocSeg
 from hand_pose_ros.networks.loc_seg.inputs import FAST_SIZE, fitting
-from hand_pose_ros.networks.palm_detector import anchor_centres, decode_palms
-from hand_pose_ros.tracking.find import MIN_PALM_SCORE
+from hand_pose_ros.networks.loc_seg.palms import ANCHORS, likely_palms
 from training.mono.examples import degraded, stacked
 from training.muon import Muon
 from training.pictures.looks import LOOKS, greyed
@@ -28,7 +27,6 @@ from training.task import Batch, Recipe, Task
 
 type _Example = dict[str, Array]
 
-_ANCHORS = anchor_centres(*FAST_SIZE)
 _FIRING_ANCHORS = 3
 _LEAST_REACH = 7.0
 """Pixels: even the smallest palm has anchors this near."""
@@ -42,7 +40,8 @@ _STRAY_COST = 0.25
 
 
 class FastRecipe(Recipe):
-    steps: int = 3000
+    steps: int = 1600
+    validate_every: int = 400
     batch_size: int = 16
     learning_rate: float = 3e-3
     weight_decay: float = 0.05
@@ -118,7 +117,7 @@ def palm_losses(offsets: Tensor, logits: Tensor, batch: Batch) -> dict[str, Tens
 
     Which ones is left to the network, because the pretrained detector has already chosen.
     """
-    anchors, palms, wanted = logits.new_tensor(_ANCHORS), batch["palms"], batch["wanted"]
+    anchors, palms, wanted = logits.new_tensor(ANCHORS), batch["palms"], batch["wanted"]
     sides = palms[:, :, 1, :1]
     distances = (palms[:, :, :1] - anchors).norm(dim=-1)
     near = (distances < (0.5 * sides).clamp(min=_LEAST_REACH)) & (sides > 0)
@@ -151,7 +150,7 @@ def measure(model: Any, examples: Sequence[_Example], device: torch.device) -> d
         outputs = model(torch.from_numpy(stacked(batch)["image"]).to(device))
         rows = (output.cpu().numpy() for output in outputs)
         for labels, offsets, logits, mask in zip(batch, *rows, strict=True):
-            palms = decode_palms(offsets, logits, min_score=MIN_PALM_SCORE, anchors=_ANCHORS)
+            palms = likely_palms(offsets, logits)
             tallies.append((*tally(palms, labels), labels["wanted"].sum()))
             common += ((mask > 0) & (labels["mask"] > 0.5)).sum()
             union += ((mask > 0) | (labels["mask"] > 0.5)).sum()

@@ -7,7 +7,7 @@ from hand_pose_ros.geometry.arrays import Array, Image
 
 FAST_SIZE = (224, 160)
 """Width and height. A square of as many pixels would waste a quarter on a camera's image."""
-PAPER_SIZE = (320, 320)
+PAPER_SIZES = {"paper": (320, 320), "paper_narrow": (128, 128)}
 PAPER_FILL = 128
 
 

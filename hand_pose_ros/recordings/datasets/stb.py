@@ -55,8 +55,16 @@ class Stb(Dataset):
         images = tuple(map(read_image, files))
         return Frame(index=index, stamp_ns=stamp_ns, images=images, rig=self.rig)
 
+    def sequence(self, index: int) -> str:
+        return self._items[index][0].parent.name
+
+    def palm_centre(self, index: int) -> Array:
+        """The point that STB labels in place of the wrist."""
+        return self._items[index][2][WRIST]
+
     def hands(self, index: int) -> tuple[HandRecord, ...]:
-        joints = self._items[index][2]
+        joints = self._items[index][2].copy()
+        joints[WRIST] = np.nan
         return (HandRecord(side=Side.LEFT, joints=joints, pixels=_CAMERA.project(joints)),)
 
 
@@ -65,6 +73,4 @@ def _read_labels(file: Path) -> Array:
 
     with parsing(file, "STB"):
         labels = loadmat(file)["handPara"].reshape(3, JOINT_COUNT, -1)
-    joints = labels.T[:, _ORDER] / 1000
-    joints[:, WRIST] = np.nan
-    return joints
+    return labels.T[:, _ORDER] / 1000

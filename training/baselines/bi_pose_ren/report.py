@@ -1,6 +1,5 @@
 """The paper's tables III and IV and its figure 13, from our runs."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -8,6 +7,7 @@ from matplotlib.figure import Figure
 from hand_pose_ros.geometry.arrays import Array
 from training.baselines.bi_pose_ren.ablation import Results
 from training.baselines.bi_pose_ren.pairs import Pairs
+from training.baselines.tables import changes_to, table
 from training.tasks.bi_pose_ren_paper import PaperRecipe
 
 _NAMES = {
@@ -26,8 +26,6 @@ def write_report(results: Results, recipe: PaperRecipe, pairs: Pairs, folder: Pa
         _NAMES[name]: [errors.mean() for errors in steps]
         for name, steps in results.iterations.items()
     }
-    changes = recipe.model_dump(mode="json", exclude_defaults=True, exclude={"data", "test_data"})
-    changed = ", ".join(f"{name}={value}" for name, value in changes.items())
     counts = range(len(next(iter(curves.values()))))
     blocks = [
         "# Bi-Pose-REN and its baselines",
@@ -35,23 +33,23 @@ def write_report(results: Results, recipe: PaperRecipe, pairs: Pairs, folder: Pa
         f"Budget: {recipe.steps:,} steps of {recipe.batch_size} samples for each method. "
         "Bi-Pose-REN's are shared between its two iterations of training, "
         "and its Init Net is the trained DenseNet-CNN.",
-        f"Changes to the paper's recipe: {changed or 'none'}.",
+        changes_to(recipe),
         "The two earlier methods that the paper compares with, Chen et al. and TSBNet, "
         "are left out.",
         "## Table III: the methods",
         "Errors are in space, over the wrist and five fingertips. "
         "± is the standard error over the test pairs; it leaves out the luck of training.",
-        _table(
+        table(
             ["Method", "Mean error (mm)", f"All six within {_SUCCESS_MM} mm"],
             ([_NAMES[name], *_scores(errors)] for name, errors in results.methods.items()),
         ),
         "## Table IV: the Init Net",
-        _table(
+        table(
             ["Init Net", "Refined (initial) error (mm)"],
             ([name, f"{curve[1]:.2f} ({curve[0]:.2f})"] for name, curve in curves.items()),
         ),
         "## Mean error (mm) after each iteration",
-        _table(
+        table(
             ["Init Net", *map(str, counts)],
             ([name, *(f"{error:.2f}" for error in curve)] for name, curve in curves.items()),
         ),
@@ -75,7 +73,3 @@ def _scores(errors: Array) -> tuple[str, str]:
     by_pair, successes = errors.mean(axis=1), errors.max(axis=1) < _SUCCESS_MM
     standard_error = by_pair.std() / len(by_pair) ** 0.5
     return f"{by_pair.mean():.2f} ± {standard_error:.2f}", f"{successes.mean():.1%}"
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
