@@ -33,9 +33,9 @@ _TASK_FILES = {
 
 
 class Peer:
-    """The full model, in video mode unless the frames are unrelated, for one hand."""
+    """The full model, in video mode unless the frames are unrelated. Reports its first hand."""
 
-    def __init__(self, eyes: int, *, unrelated: bool) -> None:
+    def __init__(self, eyes: int, *, unrelated: bool, hands: int) -> None:
         if not is_offline():
             raise RuntimeError("the peer runs only without a network; use `run_peer`")
         import mediapipe
@@ -46,7 +46,7 @@ class Peer:
         options = vision.HandLandmarkerOptions(
             base_options=mediapipe.tasks.BaseOptions(model_asset_buffer=_task_file()),
             running_mode=vision.RunningMode.IMAGE if unrelated else vision.RunningMode.VIDEO,
-            num_hands=1,
+            num_hands=hands,
         )
         self._landmarkers = [
             vision.HandLandmarker.create_from_options(options) for _ in range(eyes)
@@ -105,21 +105,24 @@ def _placed(result: Any, rays: Array) -> Array:
     return model @ cv2.Rodrigues(turn)[0].T + shift.ravel()
 
 
-def run_peer(recording: Path, out: Path, options: ReadOptions) -> Sequence[float]:
+def run_peer(
+    recording: Path, out: Path, options: ReadOptions, *, hands: int = 1
+) -> Sequence[float]:
     """Write the peer's pose file. The seconds that each decoded frame took."""
     fetch_pretrained()
     times = out.with_suffix(".seconds.json")
     flags = [f"--{name}" for name in ("mono", "photos") if getattr(options, name)]
+    flags.append(f"--hands={hands}")
     run_offline("benchmarks.peer", str(recording), f"--out={out}", f"--times={times}", *flags)
     seconds = json.loads(times.read_text())
     times.unlink()
     return seconds
 
 
-def _track(path: Path, out: Path, options: ReadOptions) -> list[float]:
+def _track(path: Path, out: Path, options: ReadOptions, hands: int) -> list[float]:
     seconds = []
     with open_recording(path, options) as recording, PoseWriter(out) as writer:
-        peer = Peer(len(recording.rig.eyes), unrelated=recording.unrelated)
+        peer = Peer(len(recording.rig.eyes), unrelated=recording.unrelated, hands=hands)
         for frame in list(recording):  # decoded beforehand, as ours are
             start = time.perf_counter()
             hands = peer.update(frame)
@@ -135,13 +138,15 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--mono", action="store_true")
     parser.add_argument("--photos", action="store_true")
+    parser.add_argument("--hands", type=int, default=1, help="to look for")
     parser.add_argument("--times", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     options = ReadOptions(mono=arguments.mono, photos=arguments.photos)
     if arguments.times:
-        arguments.times.write_text(json.dumps(_track(arguments.recording, arguments.out, options)))
+        seconds = _track(arguments.recording, arguments.out, options, arguments.hands)
+        arguments.times.write_text(json.dumps(seconds))
     else:
-        run_peer(arguments.recording, arguments.out, options)
+        run_peer(arguments.recording, arguments.out, options, hands=arguments.hands)
 
 
 if __name__ == "__main__":

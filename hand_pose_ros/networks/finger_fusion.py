@@ -4,8 +4,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from hand_pose_ros.geometry.skeleton import FINGER_JOINTS
-
 _WIDTH = 128
 
 
@@ -31,8 +29,8 @@ class FingerFusion(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         joints = F.silu(self.joint(features))
-        chains = joints[:, [[0, *finger] for finger in FINGER_JOINTS.tolist()]]
-        fingers = F.silu(self.finger(chains.flatten(2)))
+        wrists, chains = joints[:, :1].expand(-1, 5, -1), joints[:, 1:].reshape(len(joints), 5, -1)
+        fingers = F.silu(self.finger(torch.cat([wrists, chains], dim=-1)))
         hand = F.silu(self.hand(fingers.flatten(1)))
         fingers = fingers + F.silu(self.hand_to_fingers(hand)).view_as(fingers)
         context = torch.cat(

@@ -22,7 +22,7 @@ from hand_pose_ros.tracking.settings import FIXED_AT_START, TrackerSettings
 from hand_pose_ros.tracking.solving import Solution, report, solve
 from hand_pose_ros.tracking.track import Track
 
-_SEARCH_PERIOD = 0.125
+_SEARCH_PERIOD = 0.15
 """Seconds between searches for a further hand."""
 _MATCH_PERIOD = 0.25
 """Seconds after which both eyes' views are matched again, however sure the refiner is."""

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from torch import nn
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.networks import conversion, load_network, loading, registry
@@ -71,6 +72,49 @@ def test_torch_takes_several_inputs_with_any_number_of_rows(mixer_weights, devic
         pytest.skip("there is no CUDA device")
     module = find_model("mixer", mixer_weights).load()
     assert_runs_mixer(TorchEngine(module, batch=2, device=device), mixer_weights)
+
+
+@pytest.mark.usefixtures("pretrained")
+@pytest.mark.parametrize("name", sorted(registry.TRAINED))
+def test_a_shipped_network_gives_the_same_in_both_engines(name):
+    module, rng = find_model(name).load(), np.random.default_rng(0)
+    inputs = [
+        rng.integers(1, 256 if example.dtype is torch.uint8 else 3, example.shape).astype(
+            example.numpy().dtype
+        )
+        for example in module.example_inputs(1)
+    ]
+    in_torch = TorchEngine(module, batch=1, device="cpu")(*inputs)
+    for ours, theirs in zip(load_network(name, device="cpu")(*inputs), in_torch, strict=True):
+        assert np.abs(ours - theirs).mean() < 0.05 * (np.abs(theirs).mean() + 1)
+
+
+@pytest.mark.usefixtures("pretrained")
+@pytest.mark.parametrize(
+    "architecture",
+    [
+        each
+        for known in registry.TRAINED.values()
+        for name, each in known.items()
+        if name != "paper"
+    ],
+    ids=lambda each: each.factory.partition(":")[2] + "".join(each.arguments),
+)
+def test_a_network_can_be_recorded_as_a_cuda_graph(architecture):
+    """A recording cannot copy from the host or wait for a value, as a list of indices makes it."""
+    operators = set()
+
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+            operators.add(operator.overloadpacket.__name__)
+            return operator(*args, **kwargs or {})
+
+    module = architecture.build().eval()
+    inputs = module.example_inputs(1)
+    with Watch(), torch.no_grad():
+        module(*inputs)
+    assert "convolution" in operators
+    assert not operators & {"lift_fresh", "_local_scalar_dense", "nonzero"}
 
 
 def test_new_weights_or_source_are_converted_again(mixer_weights, empty_cache, tmp_path):

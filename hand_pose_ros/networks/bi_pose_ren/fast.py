@@ -39,6 +39,7 @@ class FastBiPoseRen(nn.Module):
         )
         self.vote = nn.Linear(_REGION_WIDTH, 5)
         self.fusion = FingerFusion(2 * _REGION_WIDTH + 3 + _GUIDE_FEATURES)
+        self.neighbours = nn.Buffer(torch.tensor([_PARENTS, _CHILDREN]).T, persistent=False)
         nn.init.zeros_(self.vote.weight)
         nn.init.zeros_(self.vote.bias)
 
@@ -55,7 +56,7 @@ class FastBiPoseRen(nn.Module):
         Returns the correction to the guide (n, 21, 3), the logarithms of its Laplace scales for
         position and disparity (n, 21, 2), and the correction that each region votes for alone.
         """
-        geometry = _describe_guide(guide, parallax)
+        geometry = _describe_guide(guide, guide[:, self.neighbours], parallax)
         eyes = regions.transpose(0, 1).reshape(-1, REGION, REGION, 1).permute(0, 3, 1, 2)
         left, right = self.stream(eyes).chunk(2)
         both, difference = left + right, left - right
@@ -74,14 +75,14 @@ class FastBiPoseRen(nn.Module):
         votes = self.vote(cells).float()
         attention = votes[..., 3:5].softmax(dim=1)
         positions = _ticks(_CELLS, REGION / _CELLS, guide).flatten(0, 1) + 2 * votes[..., :2]
-        local = (torch.cat([positions, votes[..., 2:3]], dim=-1) * attention[..., [0, 0, 1]]).sum(1)
+        local = (torch.cat([positions, votes[..., 2:3]], dim=-1) * _for_each_axis(attention)).sum(1)
         local = local.view(-1, JOINT_COUNT, 3)
         summary = (attention.transpose(1, 2).to(cells.dtype) @ cells).view(
             len(guide), JOINT_COUNT, -1
         )
 
         fused = self.fusion(torch.cat([summary, local / 2, geometry], dim=-1)).float()
-        trust = 1 + fused[..., [0, 0, 1]]
+        trust = 1 + _for_each_axis(fused[..., :2])
         return trust * local + fused[..., 2:5], fused[..., 5:7], local
 
 
@@ -91,13 +92,18 @@ def _ticks(count: int, spacing: float, like: Tensor) -> Tensor:
     return torch.stack(torch.meshgrid(line, line, indexing="xy"), dim=-1)
 
 
-def _describe_guide(guide: Tensor, parallax: Tensor) -> Tensor:
+def _for_each_axis(values: Tensor) -> Tensor:
+    """From position and disparity to column, row and disparity."""
+    return torch.cat([values[..., :1], values], dim=-1)
+
+
+def _describe_guide(guide: Tensor, neighbours: Tensor, parallax: Tensor) -> Tensor:
     """(n, 21, 10): the bones to each joint's parent and child, their slant, and the parallax."""
-    bones = torch.cat([guide[:, _PARENTS] - guide, guide[:, _CHILDREN] - guide], dim=-1)
-    disparities, parallax = bones[..., [2, 5]], parallax[:, None]
+    bones = neighbours - guide[:, :, None]
+    disparities, parallax = bones[..., 2], parallax[:, None]
     return torch.cat(
         [
-            bones[..., [0, 1, 3, 4]] / 16,
+            bones[..., :2].flatten(2) / 16,
             disparities / 2,
             (disparities / parallax / 16).clamp(-3, 3),
             guide[..., 2:] / 4,

@@ -19,7 +19,6 @@ from hand_pose_ros.networks.tflite_weights import load_tflite_weights
 
 CELLS = 28
 _COARSE_WIDTH, _FINE_WIDTH, _EDGE_WIDTH, _GLOBAL_WIDTH = 64, 32, 16, 16
-_FIRST_LOG_SCALES = (1.5, 2.5)
 _UNIT = 8.0
 """Pixels. Corrections are learnt in this unit, which is also a heatmap's cell."""
 
@@ -29,6 +28,10 @@ class Trunk(LandmarkNet):
 
     def __init__(self) -> None:
         super().__init__("full")
+        blend = torch.tensor(JOINTS_FROM_LANDMARKS, dtype=torch.float32)
+        blends = torch.stack([blend, blend, (blend - blend.mean(dim=0)) / DEPTH_SCALE])
+        self.blends = nn.Buffer(blends, persistent=False)
+        self.middle = nn.Buffer(torch.tensor([SIZE / 2, SIZE / 2, 0]), persistent=False)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:  # type: ignore[override]
         """Features at strides 4, 8, 16 and over the whole crop; a pose; presence; the side's logit.
@@ -47,14 +50,9 @@ class Trunk(LandmarkNet):
     def _pose_layer(self) -> tuple[Tensor, Tensor]:
         """Centred before it is applied, since bf16 cannot tell 200 from 200.5."""
         layer = self.image_joints
-        like = layer.weight
-        blend = like.new_tensor(JOINTS_FROM_LANDMARKS)
-        depths = (blend - blend.mean(dim=0)) / DEPTH_SCALE
-        axes = torch.stack([blend, blend, depths])
-        both = torch.cat([like, layer.bias[:, None]], dim=1).view(JOINT_COUNT, 3, -1)
-        both = torch.einsum("ajk,kac->jac", axes, both)
-        bias = both[..., -1] - like.new_tensor([SIZE / 2, SIZE / 2, 0])
-        return both[..., :-1].flatten(0, 1), bias.flatten()
+        both = torch.cat([layer.weight, layer.bias[:, None]], dim=1).view(JOINT_COUNT, 3, -1)
+        both = torch.einsum("ajk,kac->jac", self.blends, both)
+        return both[..., :-1].flatten(0, 1), (both[..., -1] - self.middle).flatten()
 
 
 class FastFourChNet(nn.Module):
@@ -94,6 +92,7 @@ class Stages(nn.Module):
         self.hand_to_joints = nn.Linear(128, JOINT_COUNT * _GLOBAL_WIDTH)
         self.fusion = FingerFusion(_FINE_WIDTH + _GLOBAL_WIDTH + 6)
         self.side = nn.Linear(128, 1)
+        self.first_log_scales = nn.Buffer(torch.tensor([1.5, 2.5]), persistent=False)
         for layer in (self.heatmaps, self.side):
             nn.init.zeros_(layer.weight)
             nn.init.zeros_(layer.bias)
@@ -135,7 +134,7 @@ class Stages(nn.Module):
         trusted = F.pad(seen[..., :2] * fused[..., :2], (0, 1))
         return (
             pose + _UNIT * (trusted + fused[..., 2:5]),
-            fused[..., 5:7] + fused.new_tensor(_FIRST_LOG_SCALES),
+            fused[..., 5:7] + self.first_log_scales,
             side + self.side(hand),
             mask[:, 0],
             heatmaps,
