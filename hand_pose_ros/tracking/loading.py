@@ -2,27 +2,32 @@
 
 from hand_pose_ros.networks import Network, load_network
 from hand_pose_ros.networks.checkpoints import read_identity
+from hand_pose_ros.networks.four_ch_net.paper_poses import INPUT_SIZES
 from hand_pose_ros.networks.registry import find_checkpoints
 from hand_pose_ros.tracking.estimate import Estimator, FastEstimator
 from hand_pose_ros.tracking.paper import PaperRefiner
+from hand_pose_ros.tracking.paper_estimate import PaperEstimator
 from hand_pose_ros.tracking.refine import FastRefiner, Refiner
 from hand_pose_ros.tracking.settings import TrackerSettings
 
 
 def load_estimator(settings: TrackerSettings) -> Estimator:
-    network, _ = _load("four_ch_net", settings, batch=2)
+    network, configuration = _load("four_ch_net", settings, batch=2)
+    if size := INPUT_SIZES.get(configuration):
+        shipped = load_estimator(settings.model_copy(update={"weights": ""}))
+        return PaperEstimator(network, size, other=shipped)
     return FastEstimator(network)
 
 
 def load_refiner(settings: TrackerSettings) -> Refiner:
-    network, is_paper = _load("bi_pose_ren", settings)
-    return PaperRefiner(network) if is_paper else FastRefiner(network)
+    network, configuration = _load("bi_pose_ren", settings)
+    return FastRefiner(network) if configuration == "fast" else PaperRefiner(network)
 
 
-def _load(name: str, settings: TrackerSettings, *, batch: int = 1) -> tuple[Network, bool]:
-    """The network, and whether it is in its paper's configuration."""
+def _load(name: str, settings: TrackerSettings, *, batch: int = 1) -> tuple[Network, str]:
+    """The network, and its configuration."""
     weights = find_checkpoints(settings.weights).get(name)
     network = load_network(
         name, batch=batch, device=settings.device, threads=settings.threads, weights=weights
     )
-    return network, weights is not None and read_identity(weights).is_paper
+    return network, read_identity(weights).configuration if weights else "fast"
