@@ -23,10 +23,6 @@ class Identity(NamedTuple):
     network: str
     configuration: str
 
-    @property
-    def is_paper(self) -> bool:
-        return self.configuration.startswith("paper")
-
 
 def save_weights(
     module: "nn.Module", path: Path, identity: Identity, *, notes: Mapping[str, str] | None = None

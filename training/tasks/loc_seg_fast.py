@@ -18,7 +18,7 @@ from hand_pose_ros.networks.loc_seg.inputs import FAST_SIZE, fitting
 from hand_pose_ros.networks.loc_seg.palms import ANCHORS, likely_palms
 from training.mono.examples import degraded, stacked
 from training.muon import Muon
-from training.pictures.looks import LOOKS, greyed
+from training.pictures.looks import LOOKS, blurred, greyed
 from training.pictures.palms import example, random_view, tally
 from training.pictures.photos import real_pictures
 from training.pictures.picture import Picture
@@ -32,8 +32,10 @@ _LEAST_REACH = 7.0
 """Pixels: even the smallest palm has anchors this near."""
 _POINT_WEIGHTS = (2.0, 2.0, 1.0, 0.2, 1.0, 0.2, 0.2, 0.2, 0.2)
 """The centre, the size, the wrist and the middle knuckle decide a crop."""
+_STRAY_WEIGHT = 0.15
+"""Keeps the scores on the pretrained detector's scale, so that one threshold suits both."""
 _BACKGROUND_SHARE = 0.08
-_PHOTO_ZOOMS, _RENDER_ZOOMS = (0.4, 1.4), (0.85, 1.6)
+_PHOTO_ZOOMS, _RENDER_ZOOMS = (0.28, 1.3), (0.85, 1.6)
 """The photos show only large hands."""
 _STRAY_COST = 0.25
 """Against a missed hand. A stray find only costs time, unless the next network errs too."""
@@ -107,8 +109,10 @@ class FastLocSegTask(Task[FastRecipe]):
         labels = example(
             picture, random_view(picture, rng, zooms=_PHOTO_ZOOMS if is_real else _RENDER_ZOOMS)
         )
-        # Grey is where the trunk misses most, and most renders are grey already.
-        image = greyed(labels["image"]) if is_real and rng.random() < 0.3 else labels["image"]
+        image = labels["image"]
+        # The trunk misses most in grey and in blur, of which the renders have plenty already.
+        for look in (greyed, blurred):
+            image = look(image) if is_real and rng.random() < 0.3 else image
         return labels | {"image": degraded(image, rng)}
 
 
@@ -138,7 +142,7 @@ def palm_losses(offsets: Tensor, logits: Tensor, batch: Batch) -> dict[str, Tens
     boxes = (scores.softmax(dim=-1) * errors.sum(dim=-1) / sides.clamp(min=1)).sum(dim=-1)
     return {
         "misses": (wanted * misses).sum() / len(logits),
-        "strays": 0.5 * strays.sum() / len(logits),
+        "strays": _STRAY_WEIGHT * strays.sum() / len(logits),
         "boxes": (wanted * boxes).sum() / len(logits),
     }
 
