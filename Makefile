@@ -11,6 +11,8 @@ UV := $(shell uv --version &>/dev/null && echo uv || echo .tools/bin/uv)
 # A sourced ROS installation must not mix with the wheels.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
 unexport RMW_IMPLEMENTATION VIRTUAL_ENV _ROS_WHEELS_BOOTSTRAP_COMPLETE
+# uv compiles no bytecode, and without it each start takes twice as long.
+unexport PYTHONDONTWRITEBYTECODE
 SOURCED := source .venv/bin/activate && source install/setup.bash &&
 INSTALL := $(UV) pip install --python .venv
 
@@ -56,4 +58,5 @@ install/.built: .venv/.installed CMakeLists.txt package.xml scripts/build.sh scr
 build/.warm: install/.built
 	rm -f build/warm-up.jsonl
 	.venv/bin/hand-pose track demo --out build/warm-up.jsonl
+	$(SOURCED) python -c 'from hand_pose_ros.nodes import play, teleop, tracker'
 	touch $@

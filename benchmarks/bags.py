@@ -6,7 +6,7 @@ The bags repeat the demo recording. Those for memory are grey and take 1.1 GB a 
 """
 
 import argparse
-import re
+import os
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -20,6 +20,7 @@ import cv2
 import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 
+from benchmarks.memory import peak_megabytes
 from hand_pose_ros import cli
 from hand_pose_ros.cli.track import pose_output
 from hand_pose_ros.evaluation.running import track
@@ -86,12 +87,11 @@ def overhead(tracker: HandTracker, bag: Path, out: Path) -> tuple[float, float, 
     return tracking * scale, reading * scale, writing * scale
 
 
-def peak_megabytes(*arguments: str) -> float:
-    """Of `hand-pose` in this process. `ru_maxrss` would start from the parent's size."""
+def peak_of_command(*arguments: str) -> float:
+    """The megabytes that `hand-pose` takes in this process."""
     if cli.main(arguments):
         raise RuntimeError(f"hand-pose {' '.join(arguments)} failed")
-    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return int(kilobytes) / 1000
+    return peak_megabytes(os.getpid())
 
 
 def report_overhead(frames: Sequence[Frame], scratch: Path | None) -> None:
@@ -116,7 +116,7 @@ def report_memory(frames: Sequence[Frame], minutes: float, scratch: Path | None)
         bag = write_bag(Path(folder, "in"), frames, count, storage=StoragePlugin.MCAP, grey=True)
         with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as fresh:
             arguments = ("track", str(bag), "--out", str(Path(folder, "out.mcap")))
-            peak = fresh.submit(peak_megabytes, *arguments).result()
+            peak = fresh.submit(peak_of_command, *arguments).result()
     print(f"Peak memory of hand-pose track on {minutes:g} min of MCAP: {peak:.0f} MB", flush=True)
 
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from threading import Condition, Thread
 from typing import Any
@@ -13,9 +14,11 @@ from typing import Any
 import cv2
 import numpy as np
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 
 from hand_pose_ros.geometry.calibration import CameraInfo, camera_infos, rig_from_infos
 from hand_pose_ros.msg import Hand, HandArray
@@ -25,6 +28,7 @@ from hand_pose_ros.recordings import Frame, open_recording
 from hand_pose_ros.stamps import stamp_to_ns
 
 DEMO = Path(__file__).resolve().parents[1] / "demo"
+_FRAMES = 90
 _START_PATIENCE = 180.0
 
 
@@ -37,11 +41,15 @@ class Answer:
 
 class Bench:
     def __init__(self, node: Node, tracker: subprocess.Popen[bytes], *, reliable: bool) -> None:
+        self.started = time.monotonic()
         self._context, self.tracker = node.context, tracker
         self.answers: dict[int, Answer] = {}
         """By the image's stamp."""
         self._answered = Condition()
-        node.create_subscription(HandArray, "hands", self._note, 100)
+        self.tracking_ms: list[float] = []
+        """The tracker's own median time, as each of its diagnostics gave it."""
+        node.create_subscription(HandArray, "hands", self._note, 100, raw=True)
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._note_diagnostics, 10)
         self.plug_in(reliable=reliable)
 
     def plug_in(self, *, reliable: bool) -> None:
@@ -53,10 +61,17 @@ class Bench:
     def unplug(self) -> None:
         self._driver.destroy_node()
 
+    def send(self, frame: Frame) -> float:
+        """Returns when publishing the first image began."""
+        publishers = self.camera.prepare(frame)
+        start = time.monotonic()
+        for publish_image in publishers:
+            publish_image()
+        return start
+
     def exchange(self, frame: Frame, *, timeout: float = 1.0) -> float | None:
         """Seconds from sending the frame to its result; None if none comes."""
-        start = time.monotonic()
-        self.camera.publish(frame)
+        start = self.send(frame)
         with self._answered:
             self._answered.wait_for(lambda: frame.stamp_ns in self.answers, timeout)
             answer = self.answers.pop(frame.stamp_ns, None)
@@ -70,12 +85,19 @@ class Bench:
             answered += self.exchange(stamped(frame, time.time_ns())) is not None
         self.answers.clear()
 
-    def _note(self, message: HandArray) -> None:
+    def _note(self, data: bytes) -> None:
+        arrival = time.monotonic()
+        message = deserialize_message(data, HandArray)
         is_stereo = any(hand.depth_source == Hand.STEREO for hand in message.hands)
         with self._answered:
-            answer = Answer(time.monotonic(), bool(message.hands), is_stereo)
+            answer = Answer(arrival, bool(message.hands), is_stereo)
             self.answers[stamp_to_ns(message.header.stamp)] = answer
             self._answered.notify()
+
+    def _note_diagnostics(self, message: DiagnosticArray) -> None:
+        figures = {each.key: each.value for each in message.status[0].values}
+        if "tracking_ms" in figures:
+            self.tracking_ms.append(float(figures["tracking_ms"]))
 
 
 @contextmanager
@@ -102,7 +124,7 @@ def running_tracker(*, reliable: bool = True, **parameters: Any) -> Iterator[Ben
 def load_frames(source: Path, size: tuple[int, int], *, grey: bool = False) -> list[Frame]:
     """A pair's frames at another size, there and back again so that they loop without a jump."""
     with open_recording(source) as recording:
-        originals = list(recording)
+        originals = list(islice(recording, _FRAMES))
     # Scaled alike both ways, and then padded or cut at the right, which keeps the calibration true.
     scale = size[1] / originals[0].images[0].shape[0]
     shift = (scale - 1) / 2
@@ -133,8 +155,3 @@ def paced(rate: float, count: int) -> Iterator[int]:
     for index in range(count):
         time.sleep(max(0.0, start + index / rate - time.monotonic()))
         yield index
-
-
-def parse_size(text: str) -> tuple[int, int]:
-    width, height = text.split("x")
-    return int(width), int(height)

@@ -1,16 +1,15 @@
 """The tracker node's memory and latency over many frames, and how soon it recovers from faults."""
 
 import argparse
-import re
 import signal
 import time
 from dataclasses import replace
 from itertools import batched
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.live import DEMO, Bench, load_frames, paced, running_tracker, stamped
+from benchmarks.memory import resident_megabytes
 from hand_pose_ros.nodes.dds import keep_on_this_machine, prefer_shipped_profile
 from hand_pose_ros.recordings import Frame
 from hand_pose_ros.recordings.recording import nominal_stamp_ns
@@ -37,15 +36,10 @@ def soak(bench: Bench, *, count: int, hand_share: float) -> None:
         with_hand, without = (np.median(each or [np.nan]) for each in latencies.values())
         lost = len(batch) - sum(map(len, latencies.values()))
         print(
-            f"{batch[-1] + 1:7} {_resident_mb(bench.tracker.pid):11.1f} "
+            f"{batch[-1] + 1:7} {resident_megabytes(bench.tracker.pid):11.1f} "
             f"{with_hand:23.1f} {without:9.1f} {lost:12}",
             flush=True,
         )
-
-
-def _resident_mb(process_id: int) -> float:
-    status = Path(f"/proc/{process_id}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) / 1024
 
 
 class Faults:

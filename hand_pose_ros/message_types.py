@@ -27,6 +27,11 @@ def make_stored(type_name: str, /, **fields: Any) -> Any:
     return store.types[type_name](**fields)
 
 
+def serialise(stored: Any) -> bytes:
+    """As a ROS 2 bag holds it, and as an rclpy publisher takes it."""
+    return bytes(typestore().serialize_cdr(stored, stored.__msgtype__))
+
+
 def to_live(stored: Any) -> Any:
     """A message out of a ROS 1 or ROS 2 bag as one that rclpy can publish."""
     if isinstance(stored, np.ndarray):

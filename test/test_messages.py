@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_pose_ros.geometry import DepthSource, Hand, Side
 from hand_pose_ros.geometry.skeleton import JOINT_NAMES
-from hand_pose_ros.message_types import make_live, make_stored, typestore
+from hand_pose_ros.message_types import make_live, make_stored, serialise, typestore
 from hand_pose_ros.messages import DEPTH_SOURCE_CODES, SIDE_CODES, Messages, hand_from_message
 
 
@@ -74,6 +74,6 @@ def test_what_is_stored_reads_back_in_ros_as_what_is_published(messages, method)
         getattr(each, method)(each.header(5, "camera"), [some_hand(1)])
         for each in (Messages(make_live), messages)
     )
-    written = bytes(typestore().serialize_cdr(stored, stored.__msgtype__))
+    written = serialise(stored)
     published = serialize_message(live)
     assert deserialize_message(written, type(live)) == deserialize_message(published, type(live))

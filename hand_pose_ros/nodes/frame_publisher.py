@@ -1,5 +1,8 @@
 """Publishes decoded frames as a camera driver would."""
 
+from collections.abc import Callable
+from functools import partial
+
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from scipy.spatial.transform import Rotation
@@ -32,6 +35,11 @@ class FramePublisher:
         return self._images[0].get_subscription_count() > 0
 
     def publish(self, frame: Frame) -> None:
+        for publish_image in self.prepare(frame):
+            publish_image()
+
+    def prepare(self, frame: Frame) -> list[Callable[[], None]]:
+        """Publish the frame's calibration, and return what publishes each of its images."""
         names = frame.frame_id, f"{frame.frame_id}_right"
         headers = [self._messages.header(frame.stamp_ns, name) for name in names]
         if frame.rig is not self._rig:
@@ -43,6 +51,8 @@ class FramePublisher:
                 self._static_tf.publish(TFMessage(transforms=[link]))
         for publisher, header, info in zip(self._infos, headers, self._calibration, strict=False):
             publisher.publish(info_message(header, info))
-        for publisher, header, image in zip(self._images, headers, frame.images, strict=False):
-            if image is not None:
-                publisher.publish(image_message(header, image))
+        return [
+            partial(publisher.publish, image_message(header, image))
+            for publisher, header, image in zip(self._images, headers, frame.images, strict=False)
+            if image is not None
+        ]

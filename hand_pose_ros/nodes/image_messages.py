@@ -1,7 +1,5 @@
 """Images and calibrations as rclpy messages."""
 
-from array import array
-
 from sensor_msgs import msg
 from std_msgs.msg import Header
 
@@ -12,15 +10,16 @@ from hand_pose_ros.geometry.calibration import CameraInfo
 def image_message(header: Header, image: Image) -> msg.Image:
     """From a grey or BGR image."""
     height, width = image.shape[:2]
-    return msg.Image(
+    message = msg.Image(
         header=header,
         height=height,
         width=width,
         encoding="mono8" if image.ndim == 2 else "bgr8",
         step=image.size // height,
-        # rclpy goes through anything but an array byte by byte.
-        data=array("B", image.tobytes()),
     )
+    # Assigning `data` would copy it again, and anything but an array byte by byte.
+    message.data.frombytes(image.ravel().data)
+    return message
 
 
 def info_message(header: Header, info: CameraInfo) -> msg.CameraInfo:

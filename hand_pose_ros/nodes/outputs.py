@@ -4,15 +4,17 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from geometry_msgs.msg import PoseArray, PoseStamped
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
 from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from hand_pose_ros.geometry import Hand, Side, arrays
-from hand_pose_ros.message_types import make_live
+from hand_pose_ros.message_types import make_live, make_stored, serialise
 from hand_pose_ros.messages import Messages, first_of_each_side
 from hand_pose_ros.msg import HandArray
 from hand_pose_ros.nodes.image_messages import image_message
@@ -27,18 +29,21 @@ _OPTICAL_FROM_VIEW = np.array([0.5, -0.5, 0.5, 0.5])
 
 class Outputs:
     def __init__(self, node: Node) -> None:
-        def advertise(kind: type, topic: str) -> Publisher:
-            return node.create_publisher(kind, topic, _DEPTH)
+        def advertise(kind: type, topic: str, qos: QoSProfile | int = _DEPTH) -> Publisher:
+            # The executor goes through every event handler each time that an image comes.
+            no_events = PublisherEventCallbacks(use_default_callbacks=False)
+            return node.create_publisher(kind, topic, qos, event_callbacks=no_events)
 
-        self._messages = Messages(make_live)
+        # rosbags builds and serialises a hand in a third of rclpy's time.
+        self._messages, self._quick = Messages(make_live), Messages(make_stored)
         self._hands = advertise(HandArray, "hands")
         self._joints = {side: advertise(PoseArray, f"hands/{side}/joints") for side in Side}
         self._wrists = {side: advertise(PoseStamped, f"hands/{side}/wrist") for side in Side}
         self._markers = advertise(MarkerArray, "hands/markers")
         self._overlay = advertise(Image, "hands/overlay")
         self._mask = advertise(Image, "hands/mask")
-        self._tf = node.create_publisher(TFMessage, "/tf", TF_QOS)
-        self._static_tf = node.create_publisher(TFMessage, "/tf_static", STATIC_TF_QOS)
+        self._tf = advertise(TFMessage, "/tf", TF_QOS)
+        self._static_tf = advertise(TFMessage, "/tf_static", STATIC_TF_QOS)
         self._view: tuple[str, str] | None = None
 
     def publish(
@@ -49,12 +54,15 @@ class Outputs:
         mask: Callable[[], arrays.Image],
         settings: NodeSettings,
     ) -> None:
-        messages = self._messages
-        header = messages.header(frame.stamp_ns, frame.frame_id)
-        self._hands.publish(messages.hand_array(header, hands))
+        header = self._quick.header(frame.stamp_ns, frame.frame_id)
+        self._hands.publish(serialise(self._quick.hand_array(header, hands)))
         if hands and settings.publish_tf:
             prefix, all_joints = settings.tf_prefix, settings.tf_all_joints
-            self._tf.publish(messages.tf(header, hands, prefix=prefix, all_joints=all_joints))
+            tf = self._quick.tf(header, hands, prefix=prefix, all_joints=all_joints)
+            self._tf.publish(serialise(tf))
+
+        messages = self._messages
+        header = messages.header(frame.stamp_ns, frame.frame_id)
         for side, hand in first_of_each_side(hands).items():
             if self._wrists[side].get_subscription_count():
                 self._wrists[side].publish(messages.wrist(header, hand))

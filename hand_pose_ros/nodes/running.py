@@ -1,5 +1,6 @@
 """Running a node as a process: clear errors, and a quiet end on Ctrl-C."""
 
+import gc
 import os
 import signal
 import sys
@@ -57,6 +58,8 @@ def _spin(node: Node) -> None:
         signal.signal(number, stop)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
+    # A full collection would go through every library's objects, and stall a frame or a command.
+    gc.freeze()
     try:
         while not stopping:
             executor.spin_once(timeout_sec=_STOP_CHECK_PERIOD)

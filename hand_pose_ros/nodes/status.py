@@ -25,6 +25,8 @@ class Result:
     """One published frame, in seconds."""
 
     time: float
+    tracking: float
+    """What the tracker itself took."""
     latency: float
     """From the frame's last message to its result."""
     age: float
@@ -83,6 +85,7 @@ class Status:
         health = recent[-1].health
         figures |= {
             "hands": str(recent[-1].hands),
+            "tracking_ms": f"{median(each.tracking for each in recent) * 1e3:.2f}",
             "latency_ms": f"{median(each.latency for each in recent) * 1e3:.1f}",
             "image_age_ms": f"{median(each.age for each in recent) * 1e3:.1f}",
             "left_right_skew_ms": f"{max(abs(each.skew) for each in recent) * 1e3:.1f}",

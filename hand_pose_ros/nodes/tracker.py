@@ -61,6 +61,7 @@ class TrackerNode(Node):
                 tracker.reset(frame.rig)
             if tracker.settings is not (settings := self._tracker_settings.value):
                 tracker.settings = settings
+            started = time.monotonic()
             hands = tracker.update(frame.images, self._elapsed(frame))
         except InputError as error:
             level = Level.ERROR if isinstance(error, CalibrationError) else Level.WARN
@@ -70,6 +71,7 @@ class TrackerNode(Node):
         self._outputs.publish(frame, hands, mask=tracker.mask, settings=self._settings.value)
         result = Result(
             time=now,
+            tracking=now - started,
             latency=now - arrived,
             age=(now_ns - shot.stamp_ns) / NANOSECONDS,
             skew=shot.skew_ns / NANOSECONDS,

@@ -5,7 +5,9 @@ GOOD = Health(ok=True, message="agrees", row_error_px=0.25, hand_length=0.18)
 
 
 def result(time, health=GOOD):
-    return Result(time=time, latency=0.012, age=0.03, skew=-0.004, hands=1, health=health)
+    return Result(
+        time=time, tracking=0.01, latency=0.012, age=0.03, skew=-0.004, hands=1, health=health
+    )
 
 
 def test_silence_is_noticed_in_time_to_be_reported_within_three_seconds():
@@ -21,6 +23,7 @@ def test_the_figures_are_those_of_the_last_moments():
     figures = status.figures(10.0)
     assert (figures["rate_hz"], figures["published_frames"]) == ("30.0", "301")
     assert (figures["latency_ms"], figures["left_right_skew_ms"]) == ("12.0", "4.0")
+    assert figures["tracking_ms"] == "10.00"
     assert status.figures(20.0)["rate_hz"] == "0.0"
     assert "latency_ms" not in status.figures(20.0)
 

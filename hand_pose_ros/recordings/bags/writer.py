@@ -10,7 +10,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry import Hand
-from hand_pose_ros.message_types import make_stored, typestore
+from hand_pose_ros.message_types import make_stored, serialise, typestore
 from hand_pose_ros.messages import Messages
 
 STORAGES = {".mcap": StoragePlugin.MCAP, ".db3": StoragePlugin.SQLITE3, "": StoragePlugin.MCAP}
@@ -60,8 +60,7 @@ class BagWriter:
         if (markers := self._messages.markers(header, hands)).markers:
             messages["/hands/markers"] = markers
         for topic, message in messages.items():
-            data = typestore().serialize_cdr(message, _TOPICS[topic])
-            self._writer.write(self._connections[topic], stamp_ns, data)
+            self._writer.write(self._connections[topic], stamp_ns, serialise(message))
 
     def close(self) -> None:
         self._closing.close()
