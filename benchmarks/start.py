@@ -2,7 +2,8 @@
 
 python -m benchmarks.start [--starts N]
 
-A first start, not counted, fills the caches and Python's bytecode. The node's camera is already sending.
+A first start, not counted, fills the caches and Python's bytecode.
+The node's camera is already sending.
 """
 
 import argparse

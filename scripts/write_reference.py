@@ -1,19 +1,26 @@
-"""Rewrites the parameter tables in docs/nodes.md from the settings."""
+"""Rewrites the parameter tables in the manual from the settings."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from hand_pose_ros.nodes import settings as nodes
 from hand_pose_ros.nodes.reference import parameter_table
+from hand_pose_ros.nodes.teleop_settings import SimSettings, TeleopNodeSettings
 from hand_pose_ros.recordings import camera_settings as cameras
 from hand_pose_ros.tracking import settings as tracking
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "nodes.md"
-MODELS = {
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+PAGES = (DOCS / "nodes.md", DOCS / "teleoperation.md")
+MODELS: dict[type[BaseModel], Collection[str]] = {
     tracking.TrackerSettings: tracking.FIXED_AT_START,
     cameras.CameraSettings: cameras.FIXED_AT_START,
     nodes.NodeSettings: nodes.NODE_FIXED_AT_START,
     nodes.PlaySettings: nodes.PLAY_FIXED_AT_START,
+    TeleopNodeSettings: TeleopNodeSettings.model_fields,
+    SimSettings: SimSettings.model_fields,
 }
 
 
@@ -30,4 +37,5 @@ def with_current_tables(page: str) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(with_current_tables(PAGE.read_text()))
+    for file in PAGES:
+        file.write_text(with_current_tables(file.read_text()))

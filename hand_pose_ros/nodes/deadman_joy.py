@@ -14,6 +14,7 @@ from hand_pose_ros.nodes.running import run, steady_timer
 
 PERIOD = 0.02
 JOY_TIMEOUT = 0.2
+SILENCE_PERIOD = 2.0
 
 
 class JoySettings(BaseModel):
@@ -28,8 +29,9 @@ class JoyDeadman(Node):
         self._arrival = math.inf
         self._down = self._dropped_out = False
         self._heartbeat = self.create_publisher(Bool, "teleop/deadman", 1)
-        self.create_subscription(Joy, "joy", self._on_joy, qos_profile_sensor_data)
+        self._joy = self.create_subscription(Joy, "joy", self._on_joy, qos_profile_sensor_data)
         steady_timer(self, PERIOD, self._beat)
+        steady_timer(self, SILENCE_PERIOD, self._explain_silence)
 
     def _on_joy(self, joy: Joy) -> None:
         present = self._button < len(joy.buttons)
@@ -48,6 +50,14 @@ class JoyDeadman(Node):
     def _notice_silence(self) -> None:
         # A gamepad that comes back with the button down has not been pressed again.
         self._dropped_out |= time.monotonic() - self._arrival > JOY_TIMEOUT
+
+    def _explain_silence(self) -> None:
+        if not 0 <= time.monotonic() - self._arrival <= JOY_TIMEOUT:
+            self.get_logger().warning(
+                f"waiting for Joy on {self._joy.topic_name}, repeated at 10 Hz or more "
+                f"(publishers: {self._joy.get_publisher_count() or 'none'})",
+                throttle_duration_sec=10.0,
+            )
 
     def _beat(self) -> None:
         # No release is made up at the start or the end: it would let a restart count as a press.

@@ -4,11 +4,10 @@ import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped, TwistStamped
-from pydantic import BaseModel, Field
 from rclpy.node import Node
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Image, JointState
@@ -21,6 +20,7 @@ from hand_pose_ros.message_types import make_live
 from hand_pose_ros.messages import Messages
 from hand_pose_ros.nodes.parameters import Parameters, report_unknown
 from hand_pose_ros.nodes.running import run
+from hand_pose_ros.nodes.teleop_settings import SimSettings
 from hand_pose_ros.nodes.tf_listener import TF_QOS
 from hand_pose_ros.recordings.images import decode_image
 from hand_pose_ros.stamps import NANOSECONDS, stamp_to_ns
@@ -38,17 +38,6 @@ except ModuleNotFoundError as error:
 MAX_CATCH_UP = 10
 """Steps at once; a machine that is further behind runs the simulation slowly."""
 STEPS_PER_PICTURE = 3
-
-
-class SimSettings(BaseModel):
-    end_effector: Literal["gripper", "allegro"] = Field(
-        default="gripper", description="The Panda's own gripper, or a right Allegro hand."
-    )
-    base_frame: str = Field(default="base_link", description="The arm's base.")
-    tool_frame: str = Field(default="tool0", description="Between the fingers, or in the palm.")
-    cube_frame: str = Field(default="cube", description="The cube's centre.")
-    window: bool = Field(default=False, description="Show the scene in a window.")
-    video: str = Field(default="", description="Film the scene, with hands/overlay, to this file.")
 
 
 class SimNode(Node):

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from typing import Any
 
 from geometry_msgs.msg import Point, PoseStamped, Quaternion, TwistStamped, Vector3
-from pydantic import Field
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from scipy.spatial.transform import Rotation
@@ -18,10 +17,11 @@ from hand_pose_ros.messages import hand_from_message
 from hand_pose_ros.msg import HandArray, TeleopStatus
 from hand_pose_ros.nodes.parameters import Parameters, given_parameters, report_unknown
 from hand_pose_ros.nodes.running import run, steady_timer
+from hand_pose_ros.nodes.teleop_settings import TeleopNodeSettings
 from hand_pose_ros.nodes.tf_listener import listen_to_tf
 from hand_pose_ros.recordings.transforms import TransformError
 from hand_pose_ros.stamps import NANOSECONDS, stamp_to_ns
-from hand_pose_ros.teleop import Command, Instant, Pose, Teleop, TeleopSettings
+from hand_pose_ros.teleop import Command, Instant, Pose, Teleop
 
 # It matches every publisher, and never delivers the past: no latched press, no late resend.
 LIVE = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -31,14 +31,6 @@ LINGER = 0.5
 """Seconds to repeat the last stop, as DDS drops what is unread when its publisher goes."""
 
 
-class TeleopNodeSettings(TeleopSettings):
-    lockstep: bool = Field(
-        default=False,
-        description="Judge arrivals by /clock too, for a simulator slower than real time. "
-        "Never with a real robot: when /clock pauses, no stop is sent.",
-    )
-
-
 class TeleopNode(Node):
     def __init__(self) -> None:
         self._cleanup = ExitStack()
@@ -46,6 +38,7 @@ class TeleopNode(Node):
         self._settings = settings = self._read_settings()
         self._teleop = Teleop(settings)
         self._status, self._status_time = TeleopStatus(), 0.0
+        self._logged, self._logged_at = TeleopStatus(), 0.0
         self._deadman_heard = False
         self._deadman_linked: float | None = None
 
@@ -183,8 +176,11 @@ class TeleopNode(Node):
         status = TeleopStatus(
             state=getattr(TeleopStatus, command.state.name), reason=command.reason
         )
-        if status.state != self._status.state:
-            self.get_logger().info(f"{command.state.name} {command.reason}")
+        # A reason can change with every frame, so the log gets one at each STATUS_PERIOD at most.
+        is_due = now.steady - self._logged_at > STATUS_PERIOD
+        if status.state != self._logged.state or (is_due and status != self._logged):
+            self._logged, self._logged_at = status, now.steady
+            self.get_logger().info(": ".join(filter(None, (command.state.name, command.reason))))
         if status != self._status or now.steady - self._status_time > STATUS_PERIOD:
             self._status, self._status_time = status, now.steady
             self._statuses.publish(status)

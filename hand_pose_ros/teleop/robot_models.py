@@ -1,5 +1,6 @@
 """Finding and reading robot descriptions."""
 
+import logging
 from importlib import metadata
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from hand_pose_ros.errors import InputError
 
 EXAMPLES = "package://example-robot-data/"
 """The prefix by which the `example-robot-data` package names its own files."""
+
+# MuJoCo would write its warnings to MUJOCO_LOG.TXT in the working directory.
+mujoco.set_mju_user_warning(logging.getLogger("mujoco").warning)
 
 
 def locate(name: str) -> Path:

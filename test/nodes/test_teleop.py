@@ -79,6 +79,7 @@ class Operator:
 
 def test_it_moves_the_arm_and_every_ending_is_a_zero_twist():
     with NodeProcess("teleop", parameters=PATIENT) as node, Probe() as probe:
+        probe.wait_for(lambda: "IDLE: no deadman has been heard" in node.log)
         operator = Operator(probe)
         operator.get_moving(down=None)
         twist = operator.twists[-1]

@@ -36,7 +36,14 @@ def test_tf_can_say_where_the_camera_is(way):
     assert settled_travel(bench, 0.1 * way @ rotation) == pytest.approx(0.1 * way, abs=1e-3)
 
 
-@pytest.mark.parametrize("camera", [{}, {"camera": TOOL_START, "camera_stamp": 1.0}])
+@pytest.mark.parametrize(
+    "camera",
+    [
+        {},
+        {"camera": TOOL_START, "camera_stamp": 1.0},
+        {"camera": Pose(np.full(3, np.nan), np.eye(3))},
+    ],
+)
 def test_a_missing_or_stale_camera_transform_moves_nothing(camera):
     bench = Bench(view="tf")
     bench.camera = camera

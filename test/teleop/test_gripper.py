@@ -61,6 +61,13 @@ def test_a_gripper_that_is_measured_open_starts_from_open():
     assert pinch(engaged_with(OPEN, 0.04), OPEN)[0] == pytest.approx((0.04, -0.04))
 
 
+def test_an_old_measurement_does_not_count():
+    bench = Bench(**GRIPPER, gripper_joint="finger")
+    bench.teleop.on_joints({"finger": 0.04}, bench.now)
+    bench.run(0.5)
+    assert pinch(bench.engage(), OPEN) == []
+
+
 def test_one_frame_of_an_open_pinch_does_not_open_it():
     bench = engaged_with(CLOSED)
     assert not np.any(pinch(bench, OPEN, 0.03) + pinch(bench, CLOSED))

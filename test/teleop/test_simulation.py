@@ -45,3 +45,12 @@ def test_the_allegro_hand_takes_its_own_joints_and_no_others():
     run(robot, 0.5)
     joints = [robot.joints[name] for name in ("joint_1.0", "joint_2.0", "panda_joint1")]
     assert joints == pytest.approx([1, 0, 0], abs=0.02)
+
+
+def test_mujocos_warnings_are_logged_and_leave_no_file(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    robot = SimulatedRobot()
+    robot.data.qvel[:] = 1e12
+    robot.step()
+    assert "unstable" in caplog.text
+    assert not list(tmp_path.iterdir())
