@@ -33,10 +33,9 @@ def crop():
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_image_mask_joints_and_side_go_through_a_framing_together(crop, seed):
+def test_image_mask_and_joints_go_through_a_framing_together(crop, seed):
     framing = random_framing(np.random.default_rng(seed))
     made = example(crop, framing)
     assert middle_of(made["image"][..., 0]) == pytest.approx(made["pose"][5, :2], abs=0.1)
     stride = SIZE / len(made["mask"])
     assert middle_of(made["mask"]) * stride == pytest.approx(made["pose"][5, :2], abs=0.2)
-    assert made["is_right"] == (np.linalg.det(framing[:, :2]) > 0)

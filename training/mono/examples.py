@@ -37,8 +37,7 @@ def random_framing(rng: Generator) -> Array:
 
 def example(crop: Array, framing: Array) -> dict[str, Array]:
     """A stored crop through `framing`. `mask_weight` is zero where the mask is unknown."""
-    determinant = np.linalg.det(framing[:, :2])
-    scale = abs(determinant) ** 0.5
+    scale = abs(np.linalg.det(framing[:, :2])) ** 0.5
     pixels = (crop["points"][:, :2] - (STORED_SIZE - 1) / 2) @ framing[:, :2].T + framing[:, 2]
     mm_per_pixel = crop["mm_per_pixel"] / scale
     if crop["has_mask"]:
@@ -51,7 +50,6 @@ def example(crop: Array, framing: Array) -> dict[str, Array]:
         mask_weight = 1 + mask - _fleshed_out(pixels, _PERHAPS_HAND * length)
     labels = {
         "pose": np.c_[pixels, crop["points"][:, 2] * scale],
-        "is_right": [crop["is_right"] == (determinant > 0)],
         "mask": mask,
         "mask_weight": mask_weight,
         "mm_per_pixel": mm_per_pixel,

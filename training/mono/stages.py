@@ -45,7 +45,7 @@ class StagesTask[R: StagesRecipe](Task[R]):
         return min(progress / self.recipe.warm_up, 1, (1 - progress) / 0.7)
 
     def loss(self, model: Any, batch: Batch) -> Mapping[str, Tensor]:
-        pose, log_scales, side, mask, heatmaps, seen = _run(model, batch["image"])
+        pose, log_scales, mask, heatmaps, seen = _run(model, batch["image"])
         truth, weights = batch["pose"], batch["weight"][:, None]
         weights = weights * _JOINT_WEIGHTS.to(truth.device)[:, None]
         squares = (pose - truth).square()
@@ -62,7 +62,6 @@ class StagesTask[R: StagesRecipe](Task[R]):
             "2d": 0.2 * (shares[..., 0] * (seen - truth[..., :2]).norm(dim=-1)).mean(),
             "3d": (shares * errors).mean(),
             "sigma": 0.2 * (weights * (errors.detach() * (-log_scales).exp() + log_scales)).mean(),
-            "side": 0.3 * bce(side.float(), batch["is_right"]),
         }
 
 
@@ -76,22 +75,21 @@ def training_batch(
 
 def accuracy(model: Any, device: torch.device, batch: Mapping[str, Array]) -> dict[str, float]:
     """The fingertips' mean errors in millimetres, and the mask's mean intersection over union."""
-    pose, side, mask = predict(model, device, batch["image"])
+    pose, mask = predict(model, device, batch["image"])
     errors = (pose - batch["pose"]) * batch["mm_per_pixel"][:, None, None]
     found, true = mask > 0, batch["mask"] > 0.5
     overlaps = (found & true).sum(axis=(1, 2)) / (found | true).sum(axis=(1, 2)).clip(1)
     return {
         "relative_mm": norm(errors[:, TIPS] - errors[:, [MIDDLE_KNUCKLE]]).mean(),
         "sideways_mm": norm(errors[:, TIPS, :2]).mean(),
-        "wrong_sides": ((side > 0) != batch["is_right"]).mean(),
         "mask_iou": overlaps.mean(),
     }
 
 
 def predict(model: Any, device: torch.device, images: Array) -> list[Array]:
-    """Poses, and the logits of sides and masks."""
+    """Poses and the masks' logits."""
     parts = [_run(model, part.to(device)) for part in torch.from_numpy(images).split(25)]
-    return [torch.cat([part[output] for part in parts]).cpu().numpy() for output in (0, 2, 3)]
+    return [torch.cat([part[output] for part in parts]).cpu().numpy() for output in (0, 2)]
 
 
 def _run(model: Any, images: Tensor) -> tuple[Tensor, ...]:
@@ -99,9 +97,9 @@ def _run(model: Any, images: Tensor) -> tuple[Tensor, ...]:
         outputs = [torch.from_numpy(output) for output in _cpu_trunk()(images.numpy())]
     else:
         outputs = model.trunk(images)
-    *maps, pooled, pose, _, side = outputs
+    *maps, pooled, pose, _, _ = outputs
     maps = [level.contiguous(memory_format=torch.channels_last) for level in maps]
-    return model.stages(*maps, pooled, pose.float(), side)
+    return model.stages(*maps, pooled, pose.float())
 
 
 @cache

@@ -31,7 +31,7 @@ class FastRecipe(StagesRecipe):
     steps: int = 30_000
     validate_every: int = 2000
     renders: int = Field(default=30_000, ge=1, description="Renders to cache and learn from.")
-    photo_share: float = Field(default=0.22, gt=0, lt=1, description="Real photos in each batch.")
+    photo_share: float = Field(default=0.3, gt=0, lt=1, description="Real photos in each batch.")
     validation_crops: int = Field(
         default=500, ge=1, description="Renders of other subjects, and as many held-out photos."
     )
@@ -72,14 +72,11 @@ class FastFourChNetTask(StagesTask[FastRecipe]):
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
         """A teacher's labels cannot rank us against it, so photos are judged by consistency."""
         figures = accuracy(model, device, self._validation)
-        (pose, side, _), (turned, other_side, _) = (
-            predict(model, device, batch["image"]) for batch in self._real
-        )
+        pose, turned = (predict(model, device, batch["image"])[0] for batch in self._real)
         moves = norm(pose[..., :2] @ _TURNED_AND_MIRRORED[:, :2].T - turned[..., :2])
         real_mm = (moves[:, TIPS] * self._real[0]["mm_per_pixel"][:, None]).mean()
         return figures | {
             "real_inconsistency_mm": real_mm,
-            "real_side_flips": ((side > 0) == (other_side > 0)).mean(),
             "error_mm": figures["relative_mm"] / 2 + real_mm,
         }
 

@@ -2,6 +2,7 @@
 
 As in the paper, four stages follow each other: mask, 2D heatmaps, the split into palm and fingers,
 and 3D. Here they stand on a frozen trunk that has learnt from real hands, and correct its pose.
+Presence and side stay the trunk's: a side that learnt from renders flipped more on real photos.
 """
 
 import torch
@@ -34,7 +35,7 @@ class Trunk(LandmarkNet):
         self.middle = nn.Buffer(torch.tensor([SIZE / 2, SIZE / 2, 0]), persistent=False)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:  # type: ignore[override]
-        """Features at strides 4, 8, 16 and over the whole crop; a pose; presence; the side's logit.
+        """Features at strides 4, 8, 16 and over the whole crop; a pose; presence; rightness.
 
         Poses are (n, 21, 3) columns, rows and depths in pixels, from the crop's middle.
         """
@@ -44,8 +45,8 @@ class Trunk(LandmarkNet):
         pooled = self.neck(levels[-1]).mean(dim=(2, 3))
         weight, bias = self._pose_layer()
         pose = F.linear(pooled, weight, bias).view(-1, JOINT_COUNT, 3)
-        presence = self.presence(pooled).sigmoid()
-        return levels[2], levels[3], levels[5], pooled, pose, presence, self.handedness(pooled)
+        beliefs = self.presence(pooled).sigmoid(), self.handedness(pooled).sigmoid()
+        return levels[2], levels[3], levels[5], pooled, pose, *beliefs
 
     def _pose_layer(self) -> tuple[Tensor, Tensor]:
         """Centred before it is applied, since bf16 cannot tell 200 from 200.5."""
@@ -68,9 +69,9 @@ class FastFourChNet(nn.Module):
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
         """The pose, its logarithmic Laplace scales, presence, rightness, and the mask's logits."""
-        *features, pose, presence, side = self.trunk(crops)
-        pose, log_scales, side, mask, *_ = self.stages(*features, pose, side)
-        return pose, log_scales, presence, side.sigmoid(), mask
+        *features, presence, rightness = self.trunk(crops)
+        pose, log_scales, mask, *_ = self.stages(*features)
+        return pose, log_scales, presence, rightness, mask
 
 
 class Stages(nn.Module):
@@ -91,23 +92,15 @@ class Stages(nn.Module):
         self.whole_hand = nn.Linear(1152, 128)
         self.hand_to_joints = nn.Linear(128, JOINT_COUNT * _GLOBAL_WIDTH)
         self.fusion = FingerFusion(_FINE_WIDTH + _GLOBAL_WIDTH + 6)
-        self.side = nn.Linear(128, 1)
         self.first_log_scales = nn.Buffer(torch.tensor([1.5, 2.5]), persistent=False)
-        for layer in (self.heatmaps, self.side):
-            nn.init.zeros_(layer.weight)
-            nn.init.zeros_(layer.bias)
+        nn.init.zeros_(self.heatmaps.weight)
+        nn.init.zeros_(self.heatmaps.bias)
 
     def forward(
-        self,
-        edges: Tensor,
-        fine: Tensor,
-        coarse: Tensor,
-        pooled: Tensor,
-        pose: Tensor,
-        side: Tensor,
+        self, edges: Tensor, fine: Tensor, coarse: Tensor, pooled: Tensor, pose: Tensor
     ) -> tuple[Tensor, ...]:
-        """Takes the trunk's outputs. Gives the pose, its scales (n, 21, 2), the side's logit, the
-        mask's logits at stride 4, the heatmaps' logits, and the 2D joints that they alone give.
+        """Takes the trunk's outputs. Gives the pose, its scales (n, 21, 2), the mask's logits
+        at stride 4, the heatmaps' logits, and the 2D joints that they alone give.
         """
         cells = self._decode(edges, fine, coarse, pose)
         context = F.pixel_shuffle(self.mask_context(F.relu(cells)), 2)
@@ -135,7 +128,6 @@ class Stages(nn.Module):
         return (
             pose + _UNIT * (trusted + fused[..., 2:5]),
             fused[..., 5:7] + self.first_log_scales,
-            side + self.side(hand),
             mask[:, 0],
             heatmaps,
             pose[..., :2] + _UNIT * seen[..., :2],
