@@ -11,7 +11,7 @@ from numpy.random import Generator
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry.arrays import Array
 from training.mono.examples import example, stacked
-from training.mono.stages import EXACT, StagesRecipe, StagesTask, accuracy, training_batch
+from training.mono.stages import StagesRecipe, StagesTask, accuracy, training_batch
 
 FEWEST_FRAMES = 50
 _HELD_OUT_SHARE = 0.2
@@ -42,7 +42,7 @@ class FinetuneTask(StagesTask[FinetuneRecipe]):
 
     def make_batch(self, rng: Generator) -> Mapping[str, Array]:
         rows = rng.integers(len(self._crops), size=self.recipe.batch_size)
-        return training_batch([self._crops[row] for row in rows], [EXACT] * len(rows), rng)
+        return training_batch([self._crops[row] for row in rows], [], rng)
 
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
         measured = accuracy(model, device, self._validation)

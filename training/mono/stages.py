@@ -22,7 +22,7 @@ from training.muon import Muon
 from training.task import Batch, Recipe, Task
 
 _JOINT_WEIGHTS = torch.ones(JOINT_COUNT).index_fill(0, torch.tensor([0, *TIPS]), 2.0)
-EXACT, MODEL_LABELLED = (1.0, 0.5), (0.5, 0.05)
+_EXACT, _MODEL_LABELLED = (1.0, 0.5), (0.6, 0.05)
 """How much a label counts in the image and in depth."""
 
 
@@ -54,8 +54,11 @@ class StagesTask[R: StagesRecipe](Task[R]):
         shares = weights * (-0.5 * log_scales.detach()).exp()
         columns, rows = cell_offsets(truth, CELLS)
         peaks = (-2 * (columns.square() + rows.square())).softmax(dim=-1)
+        misses = (batch["unframing"][:, None] * (pose - truth)[..., None, :2]).sum(dim=-1)
+        disagreements = ((misses - misses[batch["twin"]]).square().sum(dim=-1) + 1e-2).sqrt()
         bce = F.binary_cross_entropy_with_logits
         return {
+            "consistency": 0.4 * (_JOINT_WEIGHTS.to(truth.device) * disagreements).mean(),
             "mask": 3 * bce(mask.float(), batch["mask"], batch["mask_weight"]),
             "heatmaps": -0.3
             * (weights[..., :1] * peaks * heatmaps.log_softmax(dim=-1)).mean(dim=(0, 1)).sum(),
@@ -66,11 +69,20 @@ class StagesTask[R: StagesRecipe](Task[R]):
 
 
 def training_batch(
-    crops: Sequence[Array], weights: Sequence[tuple[float, float]], rng: Generator
+    exact: Sequence[Array], photos: Sequence[Array], rng: Generator
 ) -> dict[str, Array]:
-    batch = stacked([example(crop, random_framing(rng)) for crop in crops])
-    images = np.array([degraded(image, rng) for image in batch["image"]])
-    return batch | {"image": images, "weight": np.array(weights, "f")}
+    """Each photo comes twice, framed and degraded differently; an exact crop is its own twin."""
+    crops = [*photos, *photos, *exact]
+    framings = [random_framing(rng) for _ in crops]
+    batch = stacked([*map(example, crops, framings)])
+    twins = np.arange(len(crops))
+    twins[: 2 * len(photos)] = np.roll(twins[: 2 * len(photos)], len(photos))
+    return batch | {
+        "image": np.array([degraded(image, rng) for image in batch["image"]]),
+        "weight": np.array([_MODEL_LABELLED] * 2 * len(photos) + [_EXACT] * len(exact), "f"),
+        "unframing": np.linalg.inv(np.array(framings, "f")[..., :2]),
+        "twin": twins,
+    }
 
 
 def accuracy(model: Any, device: torch.device, batch: Mapping[str, Array]) -> dict[str, float]:

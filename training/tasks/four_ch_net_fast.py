@@ -13,8 +13,6 @@ from hand_pose_ros.geometry.arrays import Array, norm
 from hand_pose_ros.geometry.skeleton import TIPS
 from training.mono.examples import degraded, example, photo_crop, random_framing, stacked
 from training.mono.stages import (
-    EXACT,
-    MODEL_LABELLED,
     StagesRecipe,
     StagesTask,
     accuracy,
@@ -31,7 +29,7 @@ class FastRecipe(StagesRecipe):
     steps: int = 30_000
     validate_every: int = 2000
     renders: int = Field(default=30_000, ge=1, description="Renders to cache and learn from.")
-    photo_share: float = Field(default=0.3, gt=0, lt=1, description="Real photos in each batch.")
+    photo_share: float = Field(default=0.33, gt=0, lt=1, description="Real photos in each batch.")
     validation_crops: int = Field(
         default=500, ge=1, description="Renders of other subjects, and as many held-out photos."
     )
@@ -61,13 +59,14 @@ class FastFourChNetTask(StagesTask[FastRecipe]):
         ]
 
     def make_batch(self, rng: Generator) -> Mapping[str, Array]:
-        photos = rng.binomial(self.recipe.batch_size, self.recipe.photo_share)
-        renders = rng.integers(len(self._renders), size=self.recipe.batch_size - photos)
-        crops = [
-            self._photos[row] for row in rng.choice(len(self._photos), photos, p=self._chances)
-        ]
-        crops += [self._renders[row]["crop"] for row in renders]
-        return training_batch(crops, [MODEL_LABELLED] * photos + [EXACT] * len(renders), rng)
+        twins = round(self.recipe.batch_size * self.recipe.photo_share / 2)
+        photos = rng.choice(len(self._photos), twins, p=self._chances)
+        renders = rng.integers(len(self._renders), size=self.recipe.batch_size - 2 * twins)
+        return training_batch(
+            [self._renders[row]["crop"] for row in renders],
+            [self._photos[row] for row in photos],
+            rng,
+        )
 
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
         """A teacher's labels cannot rank us against it, so photos are judged by consistency."""
