@@ -111,6 +111,7 @@ class PaperFourChNet(nn.Module):
         self.fusion = None
         if hierarchical:
             self.fusion = PoseLayer(*(2 * width for width in lifters["palm"].widths), JOINT_COUNT)
+        self.joint_order = nn.Buffer(torch.tensor(_JOINT_ORDER), persistent=False)
         self.register_buffer("pose_sigma", torch.ones(JOINT_COUNT, 2))
 
     def example_inputs(self, batch: int) -> tuple[Tensor, ...]:
@@ -121,7 +122,7 @@ class PaperFourChNet(nn.Module):
         _, heatmaps, poses = self.estimate(crops)
         last = heatmaps["hand"][-1]
         if self.fusion:
-            last = _joined(heatmaps["palm"][-1], heatmaps["fingers"][-1])
+            last = self._joined(heatmaps["palm"][-1], heatmaps["fingers"][-1])
         return last, poses["hand"].relative(), self.pose_sigma.expand(len(crops), -1, -1)
 
     def estimate(self, crops: Tensor) -> Estimates:
@@ -141,10 +142,9 @@ class PaperFourChNet(nn.Module):
             views.append(view)
         if self.fusion:
             change, rotation = self.fusion(torch.cat(shapes, dim=1), torch.cat(views, dim=1))
-            joined = _joined(poses["palm"].canonical, poses["fingers"].canonical)
+            joined = self._joined(poses["palm"].canonical, poses["fingers"].canonical)
             poses["hand"] = Pose(joined + change, rotation)
         return Estimates(mask, heatmaps, poses)
 
-
-def _joined(palm: Tensor, fingers: Tensor) -> Tensor:
-    return torch.cat([palm, fingers], dim=1)[:, _JOINT_ORDER]
+    def _joined(self, palm: Tensor, fingers: Tensor) -> Tensor:
+        return torch.cat([palm, fingers], dim=1).index_select(1, self.joint_order)

@@ -29,10 +29,11 @@ class Trunk(PalmNet):
 
     def __init__(self) -> None:
         super().__init__("lite")
+        self.tint = nn.Buffer(torch.tensor(_SKIN_TINT)[:, None, None], persistent=False)
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:  # type: ignore[override]
         """Features at strides 8 and 16, then the detector's offsets and logits."""
-        levels = [_tinted_if_grey(rgb_planes(images))]
+        levels = [_tinted_if_grey(rgb_planes(images), self.tint)]
         for stage in self.stages:
             levels.append(stage(levels[-1]))
         coarse, *large = self.large_palms(levels[-1], levels[-2])
@@ -99,11 +100,11 @@ class _Head(nn.Module):
         return torch.cat(rows, dim=1), F.pixel_shuffle(mask, 2)[:, 0]
 
 
-def _tinted_if_grey(planes: Tensor) -> Tensor:
+def _tinted_if_grey(planes: Tensor, tint: Tensor) -> Tensor:
     samples = planes[..., ::8, ::8]
     chroma = (samples[:, :1] - samples[:, 2:]).abs().mean(dim=(2, 3), keepdim=True)
     greyness = (1 - 100 * chroma).clamp(min=0)
-    return planes * (1 + greyness * (planes.new_tensor(_SKIN_TINT)[:, None, None] - 1))
+    return planes * (1 + greyness * (tint - 1))
 
 
 def _normalised_conv(inputs: int, outputs: int, size: int = 3) -> nn.Module:
