@@ -109,7 +109,12 @@ class RigSource:
         infos = self._files or tuple(map(self._info, range(self._eye_count), sizes))
         silent = [topic for eye, topic in enumerate(self.info_topics) if not self._infos[eye]]
         right_pose = lacks = None
-        if silent:
+        if len(set(self.info_topics)) < len(self.info_topics):
+            lacks = (
+                f"both eyes' calibrations would come on {self.info_topics[0]}: give each image "
+                "topic a namespace of its own, or name calibration files in `calibration`"
+            )
+        elif silent:
             lacks = (
                 f"no camera_info has come on {' or '.join(silent)}: "
                 "publish it, or name calibration files in `calibration`"

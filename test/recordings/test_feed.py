@@ -286,3 +286,9 @@ def test_messages_do_not_pile_up(infos, right_offset):
             feed.add_image(eye, message)
     gc.collect()
     assert sum(reference() is not None for reference in kept) <= 60
+
+
+def test_eyes_that_share_one_camera_info_topic_are_told_so():
+    feed = feed_of(INFOS[:1], ("/cam/left_raw", "/cam/right_raw"))
+    assert not send(feed, range(2))
+    assert "both eyes' calibrations would come on /cam/camera_info" in feed.waiting_for()

@@ -47,12 +47,17 @@ def test_swerving_just_before_a_wall_does_not_carry_the_tool_through_it(command)
 
 
 @both_commands
-def test_a_tool_outside_the_workspace_is_not_pulled_in_and_goes_no_farther_out(command):
-    bench = Bench(command=command, workspace_max=(0.8, 0.8, 0.2)).engage()
-    bench.move((0, -0.1, 0)).run(0.5)
+@pytest.mark.parametrize(
+    ("box", "up"),
+    [({"workspace_max": (0.8, 0.8, 0.2)}, 1), ({"workspace_min": (-0.8, -0.8, 0.6)}, -1)],
+    ids=["above", "below"],
+)
+def test_a_tool_outside_the_workspace_is_not_pulled_in_and_goes_no_farther_out(command, box, up):
+    bench = Bench(command=command, **box).engage()
+    bench.move((0, -0.1 * up, 0)).run(0.5)
     assert bench.travel == pytest.approx((0, 0, 0), abs=1e-9)
-    bench.move((0, 0.15, 0)).run(1.5)
-    assert bench.travel == pytest.approx((0, 0, -0.05), abs=1e-3)
+    bench.move((0, 0.15 * up, 0)).run(1.5)
+    assert bench.travel == pytest.approx((0, 0, -0.05 * up), abs=1e-3)
 
 
 def test_a_target_pose_waits_for_a_blocked_arm_and_the_status_says_so():

@@ -125,7 +125,8 @@ def _plain_name(file: Path) -> str:
 def _deserialise(record: Record) -> Any:
     if record.encoding == "ros1":
         return ros1_types().deserialize_ros1(record.data, record.type)
-    return typestore().deserialize_cdr(decompress_message(record.data), record.type)
+    # rosbags slices the data, which as bytes would copy each image.
+    return typestore().deserialize_cdr(memoryview(decompress_message(record.data)), record.type)
 
 
 @cache

@@ -84,10 +84,15 @@ class BagRecording(Recording):
     def _primed_feed(self) -> CameraFeed:
         """With the calibration first, so that the images recorded just before it are not lost."""
         feed = CameraFeed(self._options, self.topics, mono=self._options.mono)
-        for eye, topic in enumerate(feed.info_topics):
-            with closing(self.bag.messages([topic])) as infos:
-                for _, _, info in islice(infos, 1):
-                    feed.add_info(eye, info)
+        unheard = {name for name, topic in self.bag.topics.items() if topic.count}
+        unheard &= set(feed.info_topics)
+        with closing(self.bag.messages(tuple(unheard))) as infos:
+            for topic, _, info in infos:
+                if topic in unheard:
+                    unheard.remove(topic)
+                    feed.add_info(feed.info_topics.index(topic), info)
+                if not unheard:
+                    break
         for topic in ("/tf_static", "/tf") if feed.uses_transforms else ():
             with closing(self.bag.messages([topic])) as transforms:
                 for _, _, message in islice(transforms, _FIRST_TRANSFORMS):
