@@ -97,7 +97,7 @@ def fit_skeleton(
     *,
     shape: ShapeBelief,
     expectation: Expectation | None = None,
-    iterations: int = 8,
+    iterations: int = 6,
 ) -> Fit:
     """The most probable skeleton near `start`."""
     prior = _CONDITIONING.copy()

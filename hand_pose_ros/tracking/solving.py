@@ -7,6 +7,7 @@ import numpy as np
 from hand_pose_ros.geometry import DepthSource, Hand, Rig
 from hand_pose_ros.geometry.arrays import Array, norm
 from hand_pose_ros.geometry.kinematics import Skeleton
+from hand_pose_ros.geometry.skeleton import TIPS
 from hand_pose_ros.tracking.estimate import Images
 from hand_pose_ros.tracking.fit import Fit
 from hand_pose_ros.tracking.matching import Match, disparity_sighting
@@ -15,13 +16,13 @@ from hand_pose_ros.tracking.sighting import Sighting
 from hand_pose_ros.tracking.track import Track
 
 _MOST_REFINEMENTS = 3
-_SETTLED_MOVE = 0.008
+_SETTLED_MOVE = 0.014
 """Metres. A refinement that moves the joints by more had a poor guide, and is repeated."""
 
-_MIN_LIKENESS = 0.6
+_MIN_LIKENESS = 0.5
 """Below this, the eyes may not both see the hand."""
-_SURE_SIGMA = 0.004
-"""Metres sideways, the mean over the joints."""
+_SURE_SIGMA = 0.005
+"""Metres sideways, for the least certain fingertip."""
 
 _SIGMA_GAIN = 2.0
 """The fit takes the joints' errors to be independent, which they are not."""
@@ -42,7 +43,7 @@ class Solution:
         if self.refinement is None or self.refinement.likeness <= _MIN_LIKENESS:
             return False
         sigmas = self.refinement.ray_sigma * np.exp(self.refinement.log_ranges)
-        return bool(sigmas.mean() < _SURE_SIGMA)
+        return bool(sigmas[TIPS].max() < _SURE_SIGMA)
 
 
 def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Solution | None:
@@ -50,9 +51,9 @@ def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Sol
     match = track.match
     sightings = [view.sighting for view in track.views.values()]
     if match:
-        fit = track.fit_anew([*sightings, disparity_sighting(rig, match)], match.hand_length)
-    else:
-        fit = track.fit_anew(sightings, track.shape.hand_length)
+        sightings.append(disparity_sighting(rig, match))
+    length = (match or track.shape).hand_length
+    fit = track.fit_anew(sightings, length, as_guide=bool(refine) and track.was_refined)
     if not _is_in_front(fit):
         return None
 

@@ -1,12 +1,13 @@
 """One hand through time: its side, its shape and its motion."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from hand_pose_ros.geometry import Side
 from hand_pose_ros.geometry.arrays import Array, unit
-from hand_pose_ros.geometry.kinematics import Skeleton
+from hand_pose_ros.geometry.kinematics import POSE_SIZE, Skeleton
 from hand_pose_ros.geometry.rig import Eye
 from hand_pose_ros.geometry.skeleton import TYPICAL_HAND_LENGTH
 from hand_pose_ros.tracking.estimate import TYPICAL_BONE_TOTAL, View
@@ -19,6 +20,8 @@ from hand_pose_ros.tracking.smoothing import PoseFilter
 _POOR_COST = 90.0
 """Squared sigmas for each sighting, above which the fit may be stuck and is tried afresh."""
 _FRESH_ITERATIONS = 20
+_GUIDE_SLACK = np.r_[[1.0] * 3, [0.3] * (POSE_SIZE - 3)]
+"""A guide stays nearer to the last refined pose, which knew more than a view does."""
 _MAX_SIDE_EVIDENCE = 20.0
 _WRONG_SIDE_EVIDENCE = -2.0
 
@@ -42,6 +45,7 @@ class Track:
         """Forget the hand's shape and motion, but not who it is."""
         self.shape = ShapeBelief(hand_length)
         self.expectation: Expectation | None = None
+        self.was_refined = False
         self.one_view_until = -np.inf
         """Until this stamp the left eye's view is enough to guide the refiner."""
         self._filter: PoseFilter | None = None
@@ -72,11 +76,14 @@ class Track:
             joints = next(iter(self.views.values())).rough_joints
         return unit(joints - eye.origin)
 
-    def fit_anew(self, sightings: Sequence[Sighting], hand_length: float) -> Fit:
+    def fit_anew(self, sightings: Sequence[Sighting], hand_length: float, *, as_guide: bool) -> Fit:
         """Fit from the expected pose and, where that fails, from the first sighting alone."""
         fits = []
-        if self.expectation:
-            fits.append(self.fit(self.expectation.skeleton, sightings))
+        if expectation := self.expectation:
+            if as_guide:
+                expectation = replace(expectation, pose_sigma=expectation.pose_sigma * _GUIDE_SLACK)
+            start = expectation.skeleton
+            fits.append(fit_skeleton(start, sightings, shape=self.shape, expectation=expectation))
             if fits[0].cost < _POOR_COST * len(sightings):
                 return fits[0]
         points = sightings[0].points(TYPICAL_BONE_TOTAL * hand_length / TYPICAL_HAND_LENGTH)

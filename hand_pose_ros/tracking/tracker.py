@@ -189,6 +189,7 @@ class HandTracker:
             in_stereo=solution.depth_source is DepthSource.STEREO,
             smoothing=self._settings.smoothing,
         )
+        track.was_refined = solution.refinement is not None
         if track.has_wrong_side:
             return None
         track.id = track.id or next(self._ids)
