@@ -1,6 +1,6 @@
 """Decides which view belongs to which hand, and searches for hands that are missing."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -14,6 +14,7 @@ from hand_pose_ros.tracking.estimate import Estimator, Images, View
 from hand_pose_ros.tracking.find import HandFinder
 from hand_pose_ros.tracking.health import CalibrationMonitor
 from hand_pose_ros.tracking.matching import Verdict, match_views
+from hand_pose_ros.tracking.pacing import Look
 from hand_pose_ros.tracking.settings import TrackerSettings
 from hand_pose_ros.tracking.track import Track
 
@@ -47,20 +48,23 @@ class Associator:
         self._find = find
         self._monitor = monitor
 
-    def follow(self, tracks: Sequence[Track], *, left_only: Collection[Track]) -> None:
-        """Look for each hand where it is expected; for some, in the left eye first."""
-        left = self._rig.eyes[0]
-        self._look(
-            [(t, e) for t in tracks for e in self._images if e is left or t not in left_only]
-        )
+    def follow(self, tracks: Sequence[Track]) -> None:
+        """Look for each hand where it is expected."""
+        eyes = {Look.NEITHER: (), Look.LEFT: self._rig.eyes[:1], Look.ALL: tuple(self._images)}
+        self._look([(track, eye) for track in tracks for eye in eyes[track.look]])
         self._settle(tracks)
-        self.look_right([track for track in left_only if not track.views], tracks)
+        for track in tracks:
+            if not track.views and track.look is not Look.ALL:
+                self.look_closer(track, tracks)
 
-    def look_right(self, wanting: Sequence[Track], tracks: Sequence[Track]) -> None:
-        """Add the right eye's view to tracks that were followed in the left one only."""
-        if wanting:
-            self._look([(track, self._rig.eyes[1]) for track in wanting])
-            self._settle(tracks)
+    def look_closer(self, track: Track, tracks: Sequence[Track]) -> None:
+        """Look in the eyes that were spared."""
+        eyes = self._rig.eyes if track.look is Look.NEITHER else self._rig.eyes[1:]
+        if track.look is Look.NEITHER:
+            track.views.clear()
+        track.look = Look.ALL
+        self._look([(track, eye) for eye in eyes])
+        self._settle(tracks)
 
     def search(self, eye: Eye, tracks: list[Track]) -> None:
         """Search one eye's image; give what is found to the tracks, or add new ones."""

@@ -1,12 +1,12 @@
 """Estimates a hand's joints in one eye's crop."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from hand_pose_ros.geometry.arrays import Array, Image, norm
+from hand_pose_ros.geometry.arrays import Array, Image, norm, unit
 from hand_pose_ros.geometry.crops import Crop
 from hand_pose_ros.geometry.rig import Eye
 from hand_pose_ros.geometry.skeleton import (
@@ -39,8 +39,8 @@ class View:
     """From -1 for surely a left hand to 1 for surely a right one."""
     apparent_length: float
     """The angle that the hand would span if it lay flat and faced the camera."""
-    mask: Array
-    """Logits that cover the crop at a lower resolution; positive on the hand."""
+    mask: Array | None
+    """Logits that cover the crop, positive on the hand; None in a view that has been moved."""
 
     @property
     def eye(self) -> Eye:
@@ -55,6 +55,13 @@ class View:
     def rough_joints(self) -> Array:
         """The joints, if the hand is of a typical size."""
         return self.sighting.points(TYPICAL_BONE_TOTAL)
+
+    def moved(self, before: Array, after: Array) -> "View":
+        """The view, with its errors, after the hand has gone from one set of joints to another."""
+        old, new, seen = before - self.eye.origin, after - self.eye.origin, self.sighting
+        rays = unit(seen.rays + unit(new) - unit(old))
+        log_ranges = seen.log_ranges + np.log(norm(new) / norm(old))
+        return replace(self, sighting=replace(seen, rays=rays, log_ranges=log_ranges), mask=None)
 
     def distance_to(self, rays: Array) -> float:
         """The joints' mean distance from other rays of the same eye, in hand lengths."""

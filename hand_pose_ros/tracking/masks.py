@@ -19,6 +19,7 @@ def image_mask(eye: Eye, views: Iterable[View]) -> Image:
     width, height = eye.camera.width, eye.camera.height
     mask = np.zeros((height, width), np.uint8)
     for view in views:
+        assert view.mask is not None
         rows, columns = np.nonzero(view.mask > 0)
         cell = view.crop.size / len(view.mask)
         pixels = eye.project(eye.origin + view.crop.rays((np.c_[columns, rows] + 0.5) * cell - 0.5))

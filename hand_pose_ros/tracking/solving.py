@@ -1,6 +1,7 @@
 """From a track's views to a hand: fit, refine, fit again and smooth."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from hand_pose_ros.geometry.skeleton import TIPS
 from hand_pose_ros.tracking.estimate import Images
 from hand_pose_ros.tracking.fit import Fit
 from hand_pose_ros.tracking.matching import Match, disparity_sighting
+from hand_pose_ros.tracking.pacing import Clarity
 from hand_pose_ros.tracking.refine import Refiner
 from hand_pose_ros.tracking.sighting import Sighting
 from hand_pose_ros.tracking.track import Track
@@ -22,7 +24,7 @@ _SETTLED_MOVE = 0.014
 _MIN_LIKENESS = 0.5
 """Below this, the eyes may not both see the hand."""
 _SURE_SIGMA = 0.005
-"""Metres sideways, for the least certain fingertip."""
+"""Metres sideways, for a fingertip. A hand is seen if most of its tips are sure."""
 
 _SIGMA_GAIN = 2.0
 """The fit takes the joints' errors to be independent, which they are not."""
@@ -37,13 +39,14 @@ class Solution:
     match: Match | None
     refinement: Sighting | None
 
-    @property
-    def is_sure(self) -> bool:
-        """Whether the refiner has clearly seen the hand in both eyes."""
+    @cached_property
+    def clarity(self) -> Clarity:
         if self.refinement is None or self.refinement.likeness <= _MIN_LIKENESS:
-            return False
-        sigmas = self.refinement.ray_sigma * np.exp(self.refinement.log_ranges)
-        return bool(sigmas[TIPS].max() < _SURE_SIGMA)
+            return Clarity.NOT_SEEN
+        sigmas = (self.refinement.ray_sigma * np.exp(self.refinement.log_ranges))[TIPS]
+        if sigmas.max() < _SURE_SIGMA:
+            return Clarity.SURE
+        return Clarity.SEEN if np.sort(sigmas)[2] < _SURE_SIGMA else Clarity.NOT_SEEN
 
 
 def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Solution | None:
@@ -53,7 +56,8 @@ def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Sol
     if match:
         sightings.append(disparity_sighting(rig, match))
     length = (match or track.shape).hand_length
-    fit = track.fit_anew(sightings, length, as_guide=bool(refine) and track.was_refined)
+    as_guide = refine is not None and track.pace.clarity >= Clarity.SEEN
+    fit = track.fit_anew(sightings, length, as_guide=as_guide)
     if not _is_in_front(fit):
         return None
 

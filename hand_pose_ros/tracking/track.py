@@ -13,6 +13,7 @@ from hand_pose_ros.geometry.skeleton import TYPICAL_HAND_LENGTH
 from hand_pose_ros.tracking.estimate import TYPICAL_BONE_TOTAL, View
 from hand_pose_ros.tracking.fit import Expectation, Fit, fit_skeleton, rough_skeleton
 from hand_pose_ros.tracking.matching import Match
+from hand_pose_ros.tracking.pacing import Look, Pace
 from hand_pose_ros.tracking.priors import ShapeBelief
 from hand_pose_ros.tracking.sighting import Sighting
 from hand_pose_ros.tracking.smoothing import PoseFilter
@@ -34,6 +35,8 @@ class Track:
         """What each eye sees in the current frame."""
         self.match: Match | None = None
         """The current views' match, if there are two."""
+        self.look = Look.ALL
+        """Where the Init Net looks for the hand in the current frame."""
         self.is_measured = False
         """Whether the hand's size has been measured in stereo."""
         self.last_seen = -np.inf
@@ -45,9 +48,7 @@ class Track:
         """Forget the hand's shape and motion, but not who it is."""
         self.shape = ShapeBelief(hand_length)
         self.expectation: Expectation | None = None
-        self.was_refined = False
-        self.one_view_until = -np.inf
-        """Until this stamp the left eye's view is enough to guide the refiner."""
+        self.pace = Pace()
         self._filter: PoseFilter | None = None
 
     @property
@@ -60,9 +61,16 @@ class Track:
     def has_wrong_side(self) -> bool:
         return self._side_evidence < _WRONG_SIDE_EVIDENCE
 
-    def begin_frame(self, stamp: float) -> None:
+    def begin_frame(self, stamp: float, left: Eye, *, may_refine: bool) -> None:
+        last_view = self.views.get(left)
         self.views, self.match = {}, None
-        self.expectation = self._filter.expect(stamp) if self._filter else None
+        self.look = self.pace.next_look(stamp) if may_refine and last_view else Look.ALL
+        self.expectation = None
+        if self._filter:
+            self.expectation = self._filter.expect(stamp)
+            if last_view and self.look is Look.NEITHER:
+                before, after = self._filter.skeleton.joints, self.expectation.skeleton.joints
+                self.views[left] = last_view.moved(before, after)
 
     def agreement(self, view: View) -> float:
         """From -1 where the view is surely of the other side to 1 where it is of this one."""
@@ -102,7 +110,7 @@ class Track:
         evidence = self._side_evidence + np.mean([*map(self.agreement, self.views.values())])
         self._side_evidence = min(float(evidence), _MAX_SIDE_EVIDENCE)
         self.is_measured |= in_stereo
-        if in_stereo or not self.is_measured:
+        if self.look is not Look.NEITHER and (in_stereo or not self.is_measured):
             self.shape.learn(fit.skeleton.shape, fit.shape_information)
         if self._filter is None or self.expectation is None:
             self._filter = PoseFilter(fit, stamp)

@@ -18,14 +18,13 @@ from hand_pose_ros.tracking.fit import compile_fit
 from hand_pose_ros.tracking.health import CalibrationMonitor, Health
 from hand_pose_ros.tracking.loading import load_estimator, load_refiner
 from hand_pose_ros.tracking.masks import image_mask
+from hand_pose_ros.tracking.pacing import Clarity, Look
 from hand_pose_ros.tracking.settings import FIXED_AT_START, TrackerSettings
 from hand_pose_ros.tracking.solving import Solution, report, solve
 from hand_pose_ros.tracking.track import Track
 
 _SEARCH_PERIOD = 0.15
 """Seconds between searches for a further hand."""
-_MATCH_PERIOD = 0.25
-"""Seconds after which both eyes' views are matched again, however sure the refiner is."""
 _MEMORY = 0.7
 """Seconds for which a hand that is lost keeps its id."""
 _LONGEST_STEP = 1.5
@@ -72,6 +71,7 @@ class HandTracker:
         self.rig = rig or self.rig
         self._tracks: list[Track] = []
         self._hands: dict[Track, Hand] = {}
+        self._images: Images = {}
         self._monitor = CalibrationMonitor(self.rig)
         self._stamp = self._search_stamp = -math.inf
         self._searches = 0
@@ -80,7 +80,9 @@ class HandTracker:
         """255 where the last frame's hands cover the left image."""
         eye = self.rig.eyes[0]
         views = [track.views[eye] for track in self._hands if eye in track.views]
-        return image_mask(eye, views)
+        moved = [view.own_crop for view in views if view.mask is None]
+        views = [view for view in views if view.mask is not None]
+        return image_mask(eye, views + self._estimate(moved, self._images))
 
     def update(self, images: Sequence[Image | None], stamp: float) -> list[Hand]:
         """The hands in one frame, the longest-tracked first.
@@ -93,11 +95,11 @@ class HandTracker:
             raise InputError(f"the stamp must be a finite number of seconds, got {stamp}")
         if not 0 <= stamp - self._stamp <= _LONGEST_STEP:
             self.reset()
-        self._stamp = stamp
+        self._stamp, self._images = stamp, by_eye
 
         # The matrices are small, and BLAS's idle threads would spin on the networks' cores.
         with self._thread_pools.limit(limits=1):
-            self._hands = self._track(by_eye)
+            self._hands = self._track()
         self._tracks = [
             track
             for track in self._tracks
@@ -122,9 +124,13 @@ class HandTracker:
             by_eye[eye] = image
         return by_eye
 
-    def _track(self, images: Images) -> dict[Track, Hand]:
+    @property
+    def _may_refine(self) -> bool:
+        return self._settings.refine and len(self._images) == 2 and not self._monitor.fault
+
+    def _track(self) -> dict[Track, Hand]:
         associator = Associator(
-            images,
+            self._images,
             rig=self.rig,
             settings=self._settings,
             estimate=self._estimate,
@@ -133,53 +139,42 @@ class HandTracker:
         )
         followed = sum(bool(track.views) for track in self._tracks)
         for track in self._tracks:
-            track.begin_frame(self._stamp)
+            track.begin_frame(self._stamp, self.rig.eyes[0], may_refine=self._may_refine)
         tracks = self._tracks = [track for track in self._tracks if track.expectation]
-        left_only = [
-            t for t in tracks if self._may_refine(images) and self._stamp < t.one_view_until
-        ]
-        associator.follow(tracks, left_only=left_only)
-        left_only = [track for track in left_only if self.rig.eyes[0] in track.views]
-        if self._wants_search(images, followed, left_only):
+        associator.follow(tracks)
+        if self._wants_search(followed):
             # The eyes take turns, so that a hand is found while either one is covered.
-            associator.search(list(images)[self._searches % len(images)], tracks)
+            associator.search(list(self._images)[self._searches % len(self._images)], tracks)
             self._searches += 1
             self._search_stamp = self._stamp
         associator.judge_calibration(tracks)
 
         hands = {}
         for track in [track for track in tracks if track.views][: self._settings.max_hands]:
-            solution = self._solve(track, images)
-            if track in left_only and not track.match and not (solution and solution.is_sure):
-                associator.look_right([track], tracks)
-                solution = self._solve(track, images)
+            solution = self._solve(track)
+            if track.look is not Look.ALL and not (solution and solution.clarity >= Clarity.SEEN):
+                associator.look_closer(track, tracks)
+                solution = self._solve(track)
+            clarity = solution.clarity if solution else Clarity.NOT_SEEN
+            track.pace.record(self._stamp, track.look, clarity, matched=bool(track.match))
             if solution and (hand := self._advance(track, solution)):
                 hands[track] = hand
         return hands
 
-    def _may_refine(self, images: Images) -> bool:
-        return self._settings.refine and len(images) == 2 and not self._monitor.fault
-
-    def _wants_search(self, images: Images, followed: int, left_only: Sequence[Track]) -> bool:
+    def _wants_search(self, followed: int) -> bool:
         """`followed` hands were seen in the last frame."""
-        seen = [track for track in self._tracks if track.views]
-        lacks_an_eye = any(len(t.views) < len(images) and t not in left_only for t in seen)
+        seen, eyes = [track for track in self._tracks if track.views], len(self._images)
+        lacks_an_eye = any(track.look is Look.ALL and len(track.views) < eyes for track in seen)
         is_due = self._stamp - self._search_stamp >= _SEARCH_PERIOD
         is_wanted = lacks_an_eye or len(seen) < self._settings.max_hands
-        return bool(images) and (not seen or len(seen) < followed or (is_due and is_wanted))
+        return eyes > 0 and (not seen or len(seen) < followed or (is_due and is_wanted))
 
-    def _solve(self, track: Track, images: Images) -> Solution | None:
+    def _solve(self, track: Track) -> Solution | None:
         if not track.views:
             return None
         if track.match and not track.is_measured:
             track.start_over(self._settings.hand_length)  # Its depth so far was a guess.
-        refine = self._refine if self._may_refine(images) else None
-        solution = solve(track, self.rig, images, refine)
-        if not (solution and solution.is_sure):
-            track.one_view_until = -math.inf
-        elif track.match:
-            track.one_view_until = self._stamp + _MATCH_PERIOD
-        return solution
+        return solve(track, self.rig, self._images, self._refine if self._may_refine else None)
 
     def _advance(self, track: Track, solution: Solution) -> Hand | None:
         """End a track's frame."""
@@ -189,7 +184,6 @@ class HandTracker:
             in_stereo=solution.depth_source is DepthSource.STEREO,
             smoothing=self._settings.smoothing,
         )
-        track.was_refined = solution.refinement is not None
         if track.has_wrong_side:
             return None
         track.id = track.id or next(self._ids)
