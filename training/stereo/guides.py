@@ -9,7 +9,9 @@ from hand_pose_ros.geometry.skeleton import FINGER_JOINTS, JOINT_COUNT, PALM
 _ALONG_FINGER = np.array([0.0, 0.4, 0.75, 1.0])[:, None]
 _LOST_FINGER_SHARE = 0.3
 _SWAP_SHARE = 0.06
-_LOST_HAND_SHARE = 0.03
+_MERGE_SHARE = 0.08
+"""The Init Net tends to lay a bent finger along its straight neighbour."""
+_LOST_HAND_SHARE = 0.02
 """These teach the network to doubt a guide that has no hand under it."""
 
 
@@ -36,6 +38,10 @@ def wrong_guide(truth: Array, parallax: float, rng: Generator) -> Array:
         first = rng.integers(1, 4)
         pair = FINGER_JOINTS[[first, first + 1], 1:]
         guide[pair] = guide[pair[::-1]]
+    if rng.random() < _MERGE_SHARE:
+        first = rng.integers(1, 4)
+        lost, kept = FINGER_JOINTS[rng.permutation([first, first + 1])]
+        guide[lost] += np.sqrt(_ALONG_FINGER) * rng.uniform(0.8, 1) * (guide[kept] - guide[lost])
     if rng.random() < _LOST_HAND_SHARE:
         guide += rng.normal(0, (14, 14, 3))
     return guide
