@@ -58,11 +58,13 @@ def _spin(node: Node) -> None:
         signal.signal(number, stop)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
+    # A timeout on each spin would make and destroy a timer for every message.
+    steady_timer(node, _STOP_CHECK_PERIOD, lambda: None)
     # A full collection would go through every library's objects, and stall a frame or a command.
     gc.freeze()
     try:
         while not stopping:
-            executor.spin_once(timeout_sec=_STOP_CHECK_PERIOD)
+            executor.spin_once()
     finally:
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)

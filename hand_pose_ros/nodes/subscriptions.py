@@ -7,6 +7,7 @@ from typing import Any
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
@@ -15,6 +16,8 @@ INFO_TYPES = {"sensor_msgs/msg/CameraInfo": CameraInfo}
 
 # Enough for one eye's images to be there still when the other's come.
 _DEPTH = 5
+_STAMP_END = 12
+"""Bytes into a serialised message that begins with a header."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class FollowingSubscription:
         self._topics = [topic, f"{topic}/compressed"] if types is IMAGE_TYPES else [topic]
         self._terms = _Terms(topic, next(iter(types)))
         self._subscription: Subscription | None = None
+        self._last_content = b""
         self.follow()
 
     def follow(self) -> None:
@@ -58,11 +62,20 @@ class FollowingSubscription:
             self._subscription = self._node.create_subscription(
                 self._types[terms.type_name],
                 terms.topic,
-                lambda message: self._callback(message),
+                lambda message: self._receive(message),
                 terms.qos(),
+                raw=self._types is INFO_TYPES,
                 # rclpy would warn of a mismatch that the next `follow` mends.
                 event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
             )
+
+    def _receive(self, message: Any) -> None:
+        if not isinstance(message, bytes):
+            self._callback(message)
+        # A calibration comes with every image, and is worth unpacking only when it has changed.
+        elif (content := message[_STAMP_END:]) != self._last_content:
+            self._last_content = content
+            self._callback(deserialize_message(message, CameraInfo))
 
     def close(self) -> None:
         if self._subscription:
