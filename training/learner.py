@@ -1,6 +1,8 @@
 """A model and its optimiser: one step of learning, and the state that resuming needs."""
 
+import math
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
+from training.cuda_graphs import Replayed
 from training.processes import Process
 from training.task import Batch, Task
 
@@ -34,27 +37,53 @@ class Learner:
         self._optimizer = task.make_optimizer(_parameter_groups(task, self.model))
         self._peak_rates = [group["lr"] for group in self._optimizer.param_groups]
         bf16 = task.recipe.bf16 and process.has_bf16
-        self._autocast = partial(torch.autocast, process.device.type, torch.bfloat16, enabled=bf16)
+        self._autocast = partial(
+            torch.autocast, process.device.type, torch.bfloat16, enabled=bf16, cache_enabled=False
+        )
         self._objective: nn.Module = _Objective(task, self.model).train()
         if process.count > 1:
             self._objective = DistributedDataParallel(self._objective, find_unused_parameters=True)
+        self._batch: dict[str, Tensor] = {}
+        self._differentiate: Callable[[], dict[str, Tensor]] = self._losses_and_gradients
+        self._update: Callable[[], object] = self._optimizer.step
+        self._is_recorded = (
+            task.is_recordable and process.device.type == "cuda" and process.count == 1
+        )
+        if self._is_recorded:
+            self._differentiate, self._update = (
+                Replayed(self._differentiate),
+                Replayed(self._update),
+            )
+            self._rates = torch.zeros(len(self._peak_rates), device=process.device)
 
     def learn(self, batch: Batch, *, step: int, progress: float) -> dict[str, float] | None:
         """The loss's terms; None, with no update made, if the gradient was not finite."""
-        recipe, process = self._task.recipe, self._process
-        torch.manual_seed(hash((recipe.seed, process.rank, step)))
-        with self._autocast():
-            terms = self._objective(batch)
-        values = torch.stack([term.float() for term in terms.values()])
-        self._optimizer.zero_grad()
-        values.sum().backward()
-        if not nn.utils.clip_grad_norm_(self.model.parameters(), recipe.max_gradient).isfinite():
+        torch.manual_seed(hash((self._task.recipe.seed, self._process.rank, step)))
+        rates: Any = [peak * self._task.schedule(progress) for peak in self._peak_rates]
+        if self._is_recorded:  # A recording reads each input from where it first was.
+            rates = self._rates.copy_(torch.tensor(rates))
+            batch = {name: self._batch.get(name, new).copy_(new) for name, new in batch.items()}
+        self._batch = dict(batch)
+        for group, rate in zip(self._optimizer.param_groups, rates, strict=True):
+            group["lr"] = rate
+
+        results = self._differentiate()
+        *values, gradient = torch.stack([*results.values()]).tolist()
+        if not math.isfinite(gradient):
             return None
-        for group, peak in zip(self._optimizer.param_groups, self._peak_rates, strict=True):
-            group["lr"] = peak * self._task.schedule(progress)
         with self._autocast():  # Muon's step is mostly matrix products.
-            self._optimizer.step()
-        return dict(zip(terms, values.tolist(), strict=True))
+            self._update()
+        return dict(zip(results, values, strict=False))
+
+    def _losses_and_gradients(self) -> dict[str, Tensor]:
+        """The loss's terms, and last the gradient's norm."""
+        with self._autocast():
+            terms = self._objective(self._batch)
+        values = torch.stack([term.float() for term in terms.values()])
+        self._optimizer.zero_grad(set_to_none=not self._is_recorded)
+        values.sum().backward()
+        norm = nn.utils.clip_grad_norm_(self.model.parameters(), self._task.recipe.max_gradient)
+        return dict(zip(terms, values.detach(), strict=True)) | {"gradient": norm}
 
     @torch.no_grad()
     def validate(self) -> dict[str, float]:
@@ -74,8 +103,9 @@ def _parameter_groups(task: Task, model: nn.Module) -> list[dict[str, Any]]:
     groups = defaultdict(list)
     for name, parameter in model.named_parameters():
         if parameter.requires_grad:
-            decay = task.recipe.weight_decay if parameter.ndim > 1 else 0.0
-            groups[task.recipe.learning_rate * task.rate_of(name), decay].append(parameter)
+            share = task.rate_of(name, parameter.detach())
+            decay = task.recipe.weight_decay if parameter.ndim > 1 and share == 1 else 0.0
+            groups[task.recipe.learning_rate * share, decay].append(parameter)
     return [
         {"params": parameters, "lr": rate, "weight_decay": decay}
         for (rate, decay), parameters in groups.items()

@@ -27,21 +27,18 @@ class Muon(torch.optim.Optimizer):
             for parameter in group["params"]:
                 if parameter.grad is not None:
                     update = self._update(parameter.grad, self.state[parameter])
-                    parameter.mul_(1 - group["lr"] * group["weight_decay"])
-                    parameter.sub_(update, alpha=group["lr"])
+                    parameter -= group["lr"] * update.add(parameter, alpha=group["weight_decay"])
 
     def _update(self, gradient: Tensor, state: dict[str, Any]) -> Tensor:
         if not state:
-            state.update(
-                count=0, mean=torch.zeros_like(gradient), squares=torch.zeros_like(gradient)
-            )
-        state["count"] += 1
+            state.update(mean=torch.zeros_like(gradient), squares=torch.zeros_like(gradient))
         mean = state["mean"].lerp_(gradient, 1 - _MOMENTUM)
         if min(len(gradient), gradient[0].numel()) >= _NARROWEST:
             matrix = gradient.lerp(mean, _MOMENTUM).flatten(1)
             return _orthogonalised(matrix).reshape(mean.shape) * (0.2 * max(matrix.shape) ** 0.5)
         squares = state["squares"].lerp_(gradient.square(), 1 - _SQUARES_MOMENTUM)
-        return mean / ((squares / (1 - _SQUARES_MOMENTUM ** state["count"])).sqrt() + 1e-8)
+        # Both start at zero, which makes the first steps up to twice as long; warming up covers it.
+        return mean / (squares.sqrt() + 1e-8)
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:

@@ -59,6 +59,7 @@ def join(device: Device) -> Iterator[Process]:
     if resolve_device(device) == "cuda":
         place, backend = torch.device("cuda", local_rank), "cpu:gloo,cuda:nccl"
         torch.cuda.set_device(place)
+        torch.backends.cudnn.benchmark = True
     if count > 1:
         distributed.init_process_group(backend, timeout=_LONGEST_WAIT)
     try:

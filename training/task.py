@@ -52,6 +52,8 @@ class Task[R: Recipe](ABC):
     recipe_type: type[R]
     criterion = "error_mm"
     """The validation figure whose lowest value marks the best weights."""
+    is_recordable = False
+    """Whether the loss and the optimiser keep the rules of `cuda_graphs.Replayed`."""
 
     def __init__(self, recipe: R) -> None:
         self.recipe = recipe
@@ -72,8 +74,8 @@ class Task[R: Recipe](ABC):
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
         """Named figures, `criterion` among them. Runs in f32."""
 
-    def rate_of(self, parameter_name: str) -> float:
-        """A parameter's share of the learning rate, such as less for a pretrained trunk."""
+    def rate_of(self, name: str, parameter: Tensor) -> float:
+        """A parameter's share of the learning rate. Only those that take the whole rate decay."""
         return 1.0
 
     def schedule(self, progress: float) -> float:

@@ -14,7 +14,7 @@ from hand_pose_ros.geometry.arrays import Array
 from hand_pose_ros.networks.files import replacing
 
 if TYPE_CHECKING:
-    from torch import Tensor, nn
+    from torch import nn
 
 FORMAT_VERSION = "1"
 
@@ -28,11 +28,9 @@ def save_weights(
     module: "nn.Module", path: Path, identity: Identity, *, notes: Mapping[str, str] | None = None
 ) -> None:
     """Write a module's state. `notes` go into the metadata, for people to read."""
-    frozen = _frozen_parameters(module)
     arrays = {
         name: (tensor.half() if tensor.is_floating_point() else tensor).contiguous().cpu().numpy()
         for name, tensor in module.state_dict().items()
-        if name not in frozen
     }
     if unusable := [name for name, array in arrays.items() if not np.isfinite(array).all()]:
         raise ValueError(f"weights must be finite in fp16, but these are not: {unusable}")
@@ -56,14 +54,9 @@ def load_weights(module: "nn.Module", path: Path) -> None:
         raise InputError(f"{path} is damaged: its weights do not match its checksum")
     stored = {name: torch.from_numpy(array) for name, array in arrays.items()}
     try:
-        module.load_state_dict(_frozen_parameters(module) | stored)
+        module.load_state_dict(stored)
     except RuntimeError as error:
         raise InputError(f"{path} does not fit this version of the network. {error}") from None
-
-
-def _frozen_parameters(module: "nn.Module") -> dict[str, "Tensor"]:
-    """A pretrained trunk's, which the module loads itself and no checkpoint repeats."""
-    return {name: value for name, value in module.named_parameters() if not value.requires_grad}
 
 
 def _read_metadata(path: Path) -> dict[str, str]:

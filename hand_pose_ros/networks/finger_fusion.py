@@ -4,8 +4,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-_WIDTH = 128
-
 
 class FingerFusion(nn.Module):
     """Fuses each finger with the wrist, then the fingers, and hands both back to each joint.
@@ -13,9 +11,8 @@ class FingerFusion(nn.Module):
     From (n, 21, features) to (n, 21, 7), which starts at zero.
     """
 
-    def __init__(self, features: int) -> None:
+    def __init__(self, features: int, *, width: int) -> None:
         super().__init__()
-        width = _WIDTH
         self.joint = nn.Linear(features, width // 2)
         self.finger = nn.Linear(5 * width // 2, width)
         self.hand = nn.Linear(5 * width, width)

@@ -9,28 +9,24 @@ from hand_pose_ros.networks.registry import Model
 
 
 class OpenVinoEngine:
-    """One row gets all the threads. Several rows run side by side, each on its share of them.
+    """Runs up to `batch` rows side by side, each on its share of the threads.
 
     Rows that run side by side need not wait for each other after every layer, as a batch would.
     """
 
     def __init__(self, model: Model, *, batch: int, threads: int) -> None:
         graph, f32 = converted(model), model.architecture.needs_f32
-        streams = min(batch, threads)
-        self._alone = make_requests(graph, threads=threads, streams=1, f32=f32)
-        self._together = self._alone
-        if streams > 1:
-            self._together = make_requests(graph, threads=threads, streams=streams, f32=f32)
+        self._requests = make_requests(graph, threads=threads, streams=min(batch, threads), f32=f32)
 
     def __call__(self, *inputs: Array) -> tuple[Array, ...]:
-        rows = list(zip(*inputs, strict=True))
+        rows, width = list(zip(*inputs, strict=True)), len(self._requests)
         results = []
-        for start in range(0, len(rows), len(self._together)):
-            results += self._run(rows[start : start + len(self._together)])
+        for start in range(0, len(rows), width):
+            results += self._run(rows[start : start + width])
         return tuple(np.concatenate(output) for output in zip(*results, strict=True))
 
     def _run(self, rows: list[tuple[Array, ...]]) -> list[list[Array]]:
-        requests = self._alone if len(rows) == 1 else self._together[: len(rows)]
+        requests = self._requests[: len(rows)]
         for request, row in zip(requests, rows, strict=True):
             for tensor, values in zip(request.input_tensors, row, strict=True):
                 tensor.data[0] = values

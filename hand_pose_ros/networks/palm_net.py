@@ -72,12 +72,15 @@ class PalmNet(nn.Module):
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """For each of 2,016 anchors: a box's centre and size and seven points, and a logit."""
-        levels = [rgb_planes(images)]
+        _, _, offsets, logits = self.features(rgb_planes(images))
+        return offsets, logits
+
+    def features(self, planes: Tensor) -> tuple[Tensor, ...]:
+        """Those at strides 8 and 16, then the offsets and logits."""
+        levels = [planes]
         for stage in self.stages:
             levels.append(stage(levels[-1]))
-        features, large_offsets, large_logits = self.large_palms(levels[-1], levels[-2])
-        _, small_offsets, small_logits = self.small_palms(features, levels[-3])
-        return (
-            torch.cat([small_offsets, large_offsets], dim=1),
-            torch.cat([small_logits, large_logits], dim=1),
-        )
+        coarse, *large = self.large_palms(levels[-1], levels[-2])
+        fine, *small = self.small_palms(coarse, levels[-3])
+        pairs = [(levels[-3], fine), (levels[-2], coarse), *zip(small, large, strict=True)]
+        return tuple(torch.cat(pair, dim=1) for pair in pairs)

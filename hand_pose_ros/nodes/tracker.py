@@ -1,7 +1,9 @@
 """`stereo_tracker` and `rgb_tracker`: images in, hands out."""
 
 import time
+from dataclasses import replace
 
+import numpy as np
 from rclpy.node import Node
 
 from hand_pose_ros.errors import CalibrationError, InputError
@@ -35,7 +37,7 @@ class TrackerNode(Node):
 
         self.get_logger().info("loading the networks")
         # The first frame brings the real rig.
-        self._tracker = HandTracker(Rig.assumed(640, 480), self._tracker_settings.value)
+        self._tracker = HandTracker(_stand_in_rig(mono=mono), self._tracker_settings.value)
         self._elapsed = Elapsed()
         self._outputs = Outputs(self)
         self._diagnostics = Diagnostics(self, hardware=self._input.feed.topics[0])
@@ -95,6 +97,12 @@ class TrackerNode(Node):
         else:
             level, message = Level.OK, "tracking" if self._status.published else "ready"
         self._diagnostics.report(level, message, figures)
+
+
+def _stand_in_rig(*, mono: bool) -> Rig:
+    """Lets the networks load before the camera has spoken."""
+    eye = Rig.assumed(640, 480).eyes[0]
+    return Rig((eye,) if mono else (eye, replace(eye, origin=np.array([0.06, 0, 0]))))
 
 
 def stereo_main() -> None:

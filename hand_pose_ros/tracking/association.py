@@ -6,15 +6,14 @@ from itertools import combinations
 import numpy as np
 
 from hand_pose_ros.geometry import Rig
-from hand_pose_ros.geometry.arrays import norm, unit
+from hand_pose_ros.geometry.arrays import Array, norm, unit
 from hand_pose_ros.geometry.crops import Crop
 from hand_pose_ros.geometry.rig import Eye
 from hand_pose_ros.networks.four_ch_net.framing import frame_hand
-from hand_pose_ros.tracking.estimate import Estimator, Images, View
-from hand_pose_ros.tracking.find import HandFinder
+from hand_pose_ros.tracking.estimate import Images, View
 from hand_pose_ros.tracking.health import CalibrationMonitor
+from hand_pose_ros.tracking.loading import Steps
 from hand_pose_ros.tracking.matching import Verdict, match_views
-from hand_pose_ros.tracking.pacing import Look
 from hand_pose_ros.tracking.settings import TrackerSettings
 from hand_pose_ros.tracking.track import Track
 
@@ -37,38 +36,35 @@ class Associator:
         *,
         rig: Rig,
         settings: TrackerSettings,
-        estimate: Estimator,
-        find: HandFinder,
+        steps: Steps,
         monitor: CalibrationMonitor,
     ) -> None:
         self._images = images
         self._rig = rig
         self._settings = settings
-        self._estimate = estimate
-        self._find = find
+        self._estimate = steps.estimate
+        self._find = steps.find
         self._monitor = monitor
 
-    def follow(self, tracks: Sequence[Track]) -> None:
-        """Look for each hand where it is expected."""
-        eyes = {Look.NEITHER: (), Look.LEFT: self._rig.eyes[:1], Look.ALL: tuple(self._images)}
-        self._look([(track, eye) for track in tracks for eye in eyes[track.look]])
-        self._settle(tracks)
+    def follow(self, wanted: Sequence[Track], tracks: Sequence[Track]) -> None:
+        """Look for the wanted hands where they are expected, and match every track's views."""
+        self._look([(track, eye) for track in wanted for eye in self._images])
+        for first, second in combinations(tracks, 2):
+            _share_out_duplicates(first, second)
         for track in tracks:
-            if not track.views and track.look is not Look.ALL:
-                self.look_closer(track, tracks)
+            self._match_or_drop_a_view(track)
 
-    def look_closer(self, track: Track, tracks: Sequence[Track]) -> None:
-        """Look in the eyes that were spared."""
-        eyes = self._rig.eyes if track.look is Look.NEITHER else self._rig.eyes[1:]
-        if track.look is Look.NEITHER:
-            track.views.clear()
-        track.look = Look.ALL
-        self._look([(track, eye) for eye in eyes])
-        self._settle(tracks)
+    def renew(self, track: Track, view: View, joints: Array) -> bool:
+        """Take a fresh view in place of a carried one, if it shows the hand at these joints."""
+        distance = view.distance_to(unit(joints - view.eye.origin))
+        if view.presence < self._settings.min_score or distance > _REFRAME_DISTANCE:
+            return False
+        track.views[view.eye] = view
+        return True
 
-    def search(self, eye: Eye, tracks: list[Track]) -> None:
-        """Search one eye's image; give what is found to the tracks, or add new ones."""
-        for view in self._unclaimed_views(eye, tracks):
+    def search(self, eye: Eye, found: Sequence[Crop], tracks: list[Track]) -> None:
+        """Give the hands that were found in one eye to the tracks, or add new ones."""
+        for view in self._unclaimed_views(found, tracks):
             if self._complete_a_pair(view, tracks):
                 continue
             track = _nearest_lost_track(view, tracks)
@@ -99,15 +95,9 @@ class Associator:
             if view.presence >= self._settings.min_score:
                 track.views[eye] = view
 
-    def _settle(self, tracks: Sequence[Track]) -> None:
-        for first, second in combinations(tracks, 2):
-            _share_out_duplicates(first, second)
-        for track in tracks:
-            self._match_or_drop_a_view(track)
-
-    def _unclaimed_views(self, eye: Eye, tracks: Sequence[Track]) -> Iterator[View]:
-        for crop in self._find(eye, self._images[eye])[: self._settings.max_hands + 2]:
-            if not any(_frames_the_same(crop, view.own_crop) for view in _views(tracks, eye)):
+    def _unclaimed_views(self, found: Sequence[Crop], tracks: Sequence[Track]) -> Iterator[View]:
+        for crop in found[: self._settings.max_hands + 2]:
+            if not any(_frames_the_same(crop, view.own_crop) for view in _views(tracks, crop.eye)):
                 view = self._confirm(crop, tracks)
                 if view and view.presence >= _NEW_HAND_PRESENCE:
                     yield view
@@ -127,7 +117,7 @@ class Associator:
             guess = self._confirm(frame_hand(eye, unit(view.rough_joints - eye.origin)), tracks)
             if guess and self._complete_a_pair(guess, [track]):
                 return
-            for partner in self._unclaimed_views(eye, tracks):
+            for partner in self._unclaimed_views(self._find(eye, self._images[eye]), tracks):
                 if self._complete_a_pair(partner, [track]):
                     return
 
@@ -158,6 +148,9 @@ class Associator:
 
     def _match_or_drop_a_view(self, track: Track) -> None:
         if len(track.views) < 2:
+            track.match = None
+            return
+        if track.match:
             return
         match = match_views(self._rig, *self._in_rig_order(*track.views.values()))
         if match.verdict is Verdict.SAME_HAND:

@@ -43,6 +43,10 @@ class View:
     """Logits that cover the crop, positive on the hand; None in a view that has been moved."""
 
     @property
+    def is_fresh(self) -> bool:
+        return self.mask is not None
+
+    @property
     def eye(self) -> Eye:
         return self.crop.eye
 
@@ -82,10 +86,8 @@ class FastEstimator:
         return list(map(_view, crops, *self._network(pictures)))
 
 
-def _view(
-    crop: Crop, pose: Array, log_scales: Array, presence: Array, right: Array, mask: Array
-) -> View:
-    eye, pose = crop.eye, pose.astype(float)
+def _view(crop: Crop, pose: Array, log_scales: Array, beliefs: Array, mask: Array) -> View:
+    eye, pose, (presence, right) = crop.eye, pose.astype(float), beliefs.tolist()
     rays = crop.rays(pose[:, :2] + (SIZE - 1) / 2)
     log_ranges = (pose[:, 2] - pose[:, 2].mean()) * crop.pixel_angle
     nearness = bone_lengths(rays * np.exp(log_ranges)[:, None]).sum() / TYPICAL_BONE_TOTAL
@@ -103,8 +105,8 @@ def _view(
             range_sigma=range_sigma,
             has_scale=False,
         ),
-        presence=presence.item(),
-        rightness=2 * right.item() - 1,
+        presence=presence,
+        rightness=2 * right - 1,
         apparent_length=float(TYPICAL_HAND_LENGTH * nearness),
         mask=mask,
     )

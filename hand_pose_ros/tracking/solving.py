@@ -12,7 +12,6 @@ from hand_pose_ros.geometry.skeleton import TIPS
 from hand_pose_ros.tracking.estimate import Images
 from hand_pose_ros.tracking.fit import Fit
 from hand_pose_ros.tracking.matching import Match, disparity_sighting
-from hand_pose_ros.tracking.pacing import Clarity
 from hand_pose_ros.tracking.refine import Refiner
 from hand_pose_ros.tracking.sighting import Sighting
 from hand_pose_ros.tracking.track import Track
@@ -24,7 +23,7 @@ _SETTLED_MOVE = 0.014
 _MIN_LIKENESS = 0.5
 """Below this, the eyes may not both see the hand."""
 _SURE_SIGMA = 0.005
-"""Metres sideways, for a fingertip. A hand is seen if most of its tips are sure."""
+"""Metres sideways, for a fingertip."""
 
 _SIGMA_GAIN = 2.0
 """The fit takes the joints' errors to be independent, which they are not."""
@@ -40,13 +39,12 @@ class Solution:
     refinement: Sighting | None
 
     @cached_property
-    def clarity(self) -> Clarity:
+    def is_clear(self) -> bool:
+        """Whether the refiner has seen the hand in both eyes, and is sure of most fingertips."""
         if self.refinement is None or self.refinement.likeness <= _MIN_LIKENESS:
-            return Clarity.NOT_SEEN
-        sigmas = (self.refinement.ray_sigma * np.exp(self.refinement.log_ranges))[TIPS]
-        if sigmas.max() < _SURE_SIGMA:
-            return Clarity.SURE
-        return Clarity.SEEN if np.sort(sigmas)[2] < _SURE_SIGMA else Clarity.NOT_SEEN
+            return False
+        sigmas = self.refinement.ray_sigma * np.exp(self.refinement.log_ranges)
+        return bool((sigmas[TIPS] < _SURE_SIGMA).sum() > len(TIPS) / 2)
 
 
 def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Solution | None:
@@ -56,8 +54,7 @@ def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Sol
     if match:
         sightings.append(disparity_sighting(rig, match))
     length = (match or track.shape).hand_length
-    as_guide = refine is not None and track.pace.clarity >= Clarity.SEEN
-    fit = track.fit_anew(sightings, length, as_guide=as_guide)
+    fit = track.fit_anew(sightings, length, as_guide=track.is_carried)
     if not _is_in_front(fit):
         return None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from hand_pose_ros.geometry.skeleton import TYPICAL_HAND_LENGTH
 from hand_pose_ros.tracking.estimate import TYPICAL_BONE_TOTAL, View
 from hand_pose_ros.tracking.fit import Expectation, Fit, fit_skeleton, rough_skeleton
 from hand_pose_ros.tracking.matching import Match
-from hand_pose_ros.tracking.pacing import Look, Pace
 from hand_pose_ros.tracking.priors import ShapeBelief
 from hand_pose_ros.tracking.sighting import Sighting
 from hand_pose_ros.tracking.smoothing import PoseFilter
@@ -23,8 +23,16 @@ _POOR_COST = 90.0
 _FRESH_ITERATIONS = 20
 _GUIDE_SLACK = np.r_[[1.0] * 3, [0.3] * (POSE_SIZE - 3)]
 """A guide stays nearer to the last refined pose, which knew more than a view does."""
+_SHORTEST_LOOK_PERIOD = 0.025
+"""Seconds. A faster camera gains nothing from more views."""
 _MAX_SIDE_EVIDENCE = 20.0
 _WRONG_SIDE_EVIDENCE = -2.0
+
+
+class _KeptView(NamedTuple):
+    view: View
+    joints: Array
+    stamp: float
 
 
 class Track:
@@ -35,8 +43,8 @@ class Track:
         """What each eye sees in the current frame."""
         self.match: Match | None = None
         """The current views' match, if there are two."""
-        self.look = Look.ALL
-        """Where the Init Net looks for the hand in the current frame."""
+        self.is_carried = False
+        """Whether the current frame began with earlier views, moved along with the hand."""
         self.is_measured = False
         """Whether the hand's size has been measured in stereo."""
         self.last_seen = -np.inf
@@ -48,7 +56,9 @@ class Track:
         """Forget the hand's shape and motion, but not who it is."""
         self.shape = ShapeBelief(hand_length)
         self.expectation: Expectation | None = None
-        self.pace = Pace()
+        self.is_clear = False
+        """Whether the refiner saw the hand well in both eyes, in the last frame."""
+        self._kept: dict[Eye, _KeptView] = {}
         self._filter: PoseFilter | None = None
 
     @property
@@ -61,16 +71,19 @@ class Track:
     def has_wrong_side(self) -> bool:
         return self._side_evidence < _WRONG_SIDE_EVIDENCE
 
-    def begin_frame(self, stamp: float, left: Eye, *, may_refine: bool) -> None:
-        last_view = self.views.get(left)
-        self.views, self.match = {}, None
-        self.look = self.pace.next_look(stamp) if may_refine and last_view else Look.ALL
-        self.expectation = None
-        if self._filter:
-            self.expectation = self._filter.expect(stamp)
-            if last_view and self.look is Look.NEITHER:
-                before, after = self._filter.skeleton.joints, self.expectation.skeleton.joints
-                self.views[left] = last_view.moved(before, after)
+    def begin_frame(self, stamp: float, *, may_carry: bool) -> None:
+        self.expectation = self._filter.expect(stamp) if self._filter else None
+        self.is_carried = may_carry and self.is_clear and len(self._kept) == 2
+        self.views, self.match, self.is_clear = {}, None, False
+        if self.is_carried and self.expectation:
+            joints = self.expectation.skeleton.joints
+            self.views = {eye: k.view.moved(k.joints, joints) for eye, k in self._kept.items()}
+
+    def stalest_eye(self, stamp: float) -> Eye | None:
+        """The eye whose view is the oldest, unless the newest is too new to need a successor."""
+        if stamp - max(kept.stamp for kept in self._kept.values()) < _SHORTEST_LOOK_PERIOD:
+            return None
+        return min(self._kept, key=lambda eye: self._kept[eye].stamp)
 
     def agreement(self, view: View) -> float:
         """From -1 where the view is surely of the other side to 1 where it is of this one."""
@@ -110,9 +123,16 @@ class Track:
         evidence = self._side_evidence + np.mean([*map(self.agreement, self.views.values())])
         self._side_evidence = min(float(evidence), _MAX_SIDE_EVIDENCE)
         self.is_measured |= in_stereo
-        if self.look is not Look.NEITHER and (in_stereo or not self.is_measured):
+        if in_stereo or not self.is_measured:
             self.shape.learn(fit.skeleton.shape, fit.shape_information)
         if self._filter is None or self.expectation is None:
-            self._filter = PoseFilter(fit, stamp)
-            return fit.skeleton
-        return self._filter.update(fit, self.expectation.skeleton, stamp, strength=smoothing)
+            self._filter, skeleton = PoseFilter(fit, stamp), fit.skeleton
+        else:
+            expected = self.expectation.skeleton
+            skeleton = self._filter.update(fit, expected, stamp, strength=smoothing)
+        joints = self._filter.skeleton.joints
+        self._kept = {
+            eye: _KeptView(view, joints, stamp) if view.is_fresh else self._kept[eye]
+            for eye, view in self.views.items()
+        }
+        return skeleton

@@ -1,7 +1,9 @@
 """`HandTracker`, which joins the steps from images to hands."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, partial
 from itertools import count
 
 import numpy as np
@@ -10,15 +12,15 @@ from threadpoolctl import ThreadpoolController
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry import DepthSource, Hand, Rig
 from hand_pose_ros.geometry.arrays import Image
-from hand_pose_ros.networks import PalmDetector
+from hand_pose_ros.geometry.crops import Crop
+from hand_pose_ros.geometry.rig import Eye
+from hand_pose_ros.networks.four_ch_net.framing import frame_hand
 from hand_pose_ros.tracking.association import Associator
 from hand_pose_ros.tracking.estimate import Images
-from hand_pose_ros.tracking.find import HandFinder
 from hand_pose_ros.tracking.fit import compile_fit
 from hand_pose_ros.tracking.health import CalibrationMonitor, Health
-from hand_pose_ros.tracking.loading import load_estimator, load_refiner
+from hand_pose_ros.tracking.loading import load_steps
 from hand_pose_ros.tracking.masks import image_mask
-from hand_pose_ros.tracking.pacing import Clarity, Look
 from hand_pose_ros.tracking.settings import FIXED_AT_START, TrackerSettings
 from hand_pose_ros.tracking.solving import Solution, report, solve
 from hand_pose_ros.tracking.track import Track
@@ -36,14 +38,14 @@ class HandTracker:
 
     def __init__(self, rig: Rig, settings: TrackerSettings | None = None) -> None:
         self._settings = settings = settings or TrackerSettings()
-        self._find = HandFinder(PalmDetector(device=settings.device, threads=settings.threads))
-        self._estimate = load_estimator(settings)
-        self._refine = load_refiner(settings)
-        compile_fit()
-        self._thread_pools = ThreadpoolController().select(user_api="blas")
+        self._load_steps = cache(partial(load_steps, settings))
+        self._helper = ThreadPoolExecutor(max_workers=1, thread_name_prefix="hand_tracker")
         self._ids = count(1)
+        compiled = self._helper.submit(compile_fit)
         self.rig = rig
         self.reset()
+        compiled.result()
+        self._thread_pools = ThreadpoolController().select(user_api="blas")
 
     @property
     def settings(self) -> TrackerSettings:
@@ -69,6 +71,7 @@ class HandTracker:
     def reset(self, rig: Rig | None = None) -> None:
         """Forget every hand, as before an unrelated image. Ids are never used again."""
         self.rig = rig or self.rig
+        self._steps = self._load_steps(stereo=self.rig.is_stereo)
         self._tracks: list[Track] = []
         self._hands: dict[Track, Hand] = {}
         self._images: Images = {}
@@ -80,9 +83,9 @@ class HandTracker:
         """255 where the last frame's hands cover the left image."""
         eye = self.rig.eyes[0]
         views = [track.views[eye] for track in self._hands if eye in track.views]
-        moved = [view.own_crop for view in views if view.mask is None]
-        views = [view for view in views if view.mask is not None]
-        return image_mask(eye, views + self._estimate(moved, self._images))
+        moved = [view.own_crop for view in views if not view.is_fresh]
+        views = [view for view in views if view.is_fresh]
+        return image_mask(eye, views + self._steps.estimate(moved, self._images))
 
     def update(self, images: Sequence[Image | None], stamp: float) -> list[Hand]:
         """The hands in one frame, the longest-tracked first.
@@ -129,52 +132,85 @@ class HandTracker:
         return self._settings.refine and len(self._images) == 2 and not self._monitor.fault
 
     def _track(self) -> dict[Track, Hand]:
+        """A second thread searches, or else renews views, while this one refines and fits."""
         associator = Associator(
             self._images,
             rig=self.rig,
             settings=self._settings,
-            estimate=self._estimate,
-            find=self._find,
+            steps=self._steps,
             monitor=self._monitor,
         )
-        followed = sum(bool(track.views) for track in self._tracks)
+        followed = [track for track in self._tracks if track.views]
+        search = self._start_search() if self._is_search_due(followed) else None
         for track in self._tracks:
-            track.begin_frame(self._stamp, self.rig.eyes[0], may_refine=self._may_refine)
+            track.begin_frame(self._stamp, may_carry=self._may_refine)
         tracks = self._tracks = [track for track in self._tracks if track.expectation]
-        associator.follow(tracks)
-        if self._wants_search(followed):
-            # The eyes take turns, so that a hand is found while either one is covered.
-            associator.search(list(self._images)[self._searches % len(self._images)], tracks)
-            self._searches += 1
-            self._search_stamp = self._stamp
+        associator.follow([track for track in tracks if not track.is_carried], tracks)
+        solutions = self._carry(associator, renew=search is None)
+
+        if search is None and self._images and any(not track.views for track in followed):
+            search = self._start_search()
+        if search:
+            associator.search(*search.result(), tracks)
         associator.judge_calibration(tracks)
 
         hands = {}
         for track in [track for track in tracks if track.views][: self._settings.max_hands]:
-            solution = self._solve(track)
-            if track.look is not Look.ALL and not (solution and solution.clarity >= Clarity.SEEN):
-                associator.look_closer(track, tracks)
-                solution = self._solve(track)
-            clarity = solution.clarity if solution else Clarity.NOT_SEEN
-            track.pace.record(self._stamp, track.look, clarity, matched=bool(track.match))
+            solution = (
+                solutions[track] if track in solutions and track.match else self._solve(track)
+            )
             if solution and (hand := self._advance(track, solution)):
                 hands[track] = hand
         return hands
 
-    def _wants_search(self, followed: int) -> bool:
-        """`followed` hands were seen in the last frame."""
-        seen, eyes = [track for track in self._tracks if track.views], len(self._images)
-        lacks_an_eye = any(track.look is Look.ALL and len(track.views) < eyes for track in seen)
-        is_due = self._stamp - self._search_stamp >= _SEARCH_PERIOD
-        is_wanted = lacks_an_eye or len(seen) < self._settings.max_hands
-        return eyes > 0 and (not seen or len(seen) < followed or (is_due and is_wanted))
+    def _carry(self, associator: Associator, *, renew: bool) -> dict[Track, Solution]:
+        """Solve the carried tracks. One that is in any doubt gets fresh views instead."""
+        carried = [track for track in self._tracks if track.is_carried]
+        if not carried:
+            return {}
+        eyes = {t: eye for t in carried if renew and (eye := t.stalest_eye(self._stamp))}
+        crops = [frame_hand(eye, track.expected_rays(eye)) for track, eye in eyes.items()]
+        looking = self._beside(self._steps.estimate, crops, self._images)
+        solutions = {
+            track: solution
+            for track in carried
+            if track.match and (solution := self._solve(track)) and solution.is_clear
+        }
+        for track, view in zip(eyes, looking.result(), strict=True):
+            solution = solutions.get(track)
+            if solution and not associator.renew(track, view, solution.fit.skeleton.joints):
+                del solutions[track]
+        if doubtful := [track for track in carried if track not in solutions]:
+            for track in doubtful:
+                track.views, track.match, track.is_carried = {}, None, False
+            associator.follow(doubtful, self._tracks)
+        return solutions
+
+    def _is_search_due(self, followed: Sequence[Track]) -> bool:
+        lacks_an_eye = any(len(track.views) < len(self._images) for track in followed)
+        is_wanted = lacks_an_eye or len(followed) < self._settings.max_hands
+        is_due = not followed or self._stamp - self._search_stamp >= _SEARCH_PERIOD
+        return bool(self._images) and is_wanted and is_due
+
+    def _start_search(self) -> Future[tuple[Eye, list[Crop]]]:
+        # The eyes take turns, so that a hand is found while either one is covered.
+        eye, image = list(self._images.items())[self._searches % len(self._images)]
+        self._searches += 1
+        self._search_stamp = self._stamp
+        return self._beside(lambda: (eye, self._steps.find(eye, image)))
+
+    def _beside[T](self, work: Callable[..., T], *arguments: object) -> Future[T]:
+        future = self._helper.submit(work, *arguments)
+        if self._settings.threads == 1:
+            future.result()
+        return future
 
     def _solve(self, track: Track) -> Solution | None:
-        if not track.views:
-            return None
         if track.match and not track.is_measured:
             track.start_over(self._settings.hand_length)  # Its depth so far was a guess.
-        return solve(track, self.rig, self._images, self._refine if self._may_refine else None)
+        return solve(
+            track, self.rig, self._images, self._steps.refine if self._may_refine else None
+        )
 
     def _advance(self, track: Track, solution: Solution) -> Hand | None:
         """End a track's frame."""
@@ -184,6 +220,7 @@ class HandTracker:
             in_stereo=solution.depth_source is DepthSource.STEREO,
             smoothing=self._settings.smoothing,
         )
+        track.is_clear = solution.is_clear
         if track.has_wrong_side:
             return None
         track.id = track.id or next(self._ids)

@@ -7,11 +7,20 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.random import Generator
+from torch import Tensor
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry.arrays import Array
 from training.mono.examples import example, stacked
-from training.mono.stages import StagesRecipe, StagesTask, accuracy, training_batch
+from training.mono.stages import (
+    StagesRecipe,
+    StagesTask,
+    accuracy,
+    exact_examples,
+    label_losses,
+    run,
+)
+from training.task import Batch
 
 FEWEST_FRAMES = 50
 _HELD_OUT_SHARE = 0.2
@@ -42,7 +51,10 @@ class FinetuneTask(StagesTask[FinetuneRecipe]):
 
     def make_batch(self, rng: Generator) -> Mapping[str, Array]:
         rows = rng.integers(len(self._crops), size=self.recipe.batch_size)
-        return training_batch([self._crops[row] for row in rows], [], rng)
+        return stacked(exact_examples([self._crops[row] for row in rows], rng))
+
+    def loss(self, model: Any, batch: Batch) -> Mapping[str, Tensor]:
+        return label_losses(run(model, batch["image"]), batch)
 
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
         measured = accuracy(model, device, self._validation)

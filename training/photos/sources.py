@@ -18,6 +18,8 @@ class Source:
     licence: str
     margin: int = 0
     """Pixels to add around photos that are cut too tightly for the palm detector."""
+    is_crowded: bool = False
+    """Whether its photos hold further hands that the teacher misses."""
 
 
 SOURCES = (
@@ -48,6 +50,38 @@ SOURCES = (
         folder="American-Sign-Language-Letters-1",
         credit="David Lee",
         licence="public domain",
+    ),
+    *(
+        Source(
+            name=f"open-images-{part}",
+            use="training",
+            url="https://github.com/JohnnysGithubAccount/Switching-Light-using-Hand-Movement",
+            commit="59ef3768a58a610f5008a412e562e79333cb6d77",
+            folder=f"Dataset/{part}/images",
+            credit="Flickr's photographers, through Open Images and Mihai Ciobotaru's selection",
+            licence="CC BY 4.0",
+            is_crowded=True,
+        )
+        for part in ("train", "valid", "test")
+    ),
+    Source(
+        name="finger-counting",
+        use="training",
+        url="https://github.com/dwivedi1997/Hand-Gesture-YOLOv8",
+        commit="fd632313b9d74d869f57b11a8b0bb249cbc537ae",
+        folder="train/images",
+        credit="Lebanese University",
+        licence="CC BY 4.0",
+    ),
+    Source(
+        name="bisindo",
+        use="training",
+        url="https://github.com/rhiosutoyo/Indonesian-Sign-Language-BISINDO-Hand-Sign-Detection-Dataset",
+        commit="e1a48c6caa9d12318c8561e9962da845ab50226e",
+        folder="collectedimages",
+        credit="Rhio Sutoyo",
+        licence="MIT",
+        is_crowded=True,
     ),
     Source(
         name="hand-gestures",

@@ -52,7 +52,10 @@ def store_pictures(source: Source, *, clones: Path | None = None, threads: int =
             possible = [pixels for pixels, presence in glances if presence >= _POSSIBLE_PRESENCE]
             # Elsewhere the teacher has missed a hand, which would be learned as background.
             if sure or source.use == "backgrounds":
-                pictures.append(Picture.of(image, rough_mask(image, sure, possible), sure))
+                mask = rough_mask(image, sure, possible)
+                if source.is_crowded:
+                    mask[mask != HAND] = UNKNOWN
+                pictures.append(Picture.of(image, mask, sure))
     write_pictures(_path(source), pictures)
 
 

@@ -18,7 +18,7 @@ LONG_SIDE = 320
 BACKGROUND, HAND, UNKNOWN = 0, 1, 2
 """A mask's values."""
 
-_JPEG_QUALITY = 90
+_JPEG_QUALITY = 80
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,11 +1,12 @@
 """Whole frames, rendered small and with one eye because that is several times quicker."""
 
 from dataclasses import replace
-
-from tqdm import tqdm
+from functools import partial
+from pathlib import Path
 
 from hand_pose_ros.geometry import Rig
 from hand_pose_ros.networks.files import cache_folder
+from training.parallel import on_all_cores
 from training.pictures.picture import LONG_SIDE, Picture, read_pictures, write_pictures
 from training.synthetic.renderer import render
 from training.synthetic.staging import random_scene
@@ -21,14 +22,18 @@ _EMPTY_SHARE = 0.12
 
 def rendered_pictures(split: Split, count: int) -> list[Picture]:
     """Those that are not in the cache are rendered first."""
-    pictures: list[Picture] = []
-    for start in tqdm(range(0, count, _SHARD), f"{split} frames", leave=False, disable=None):
-        indices = range(start, min(start + _SHARD, count))
-        path = cache_folder() / "frames" / f"{split}-{start}-{indices.stop}.npz"
-        if not path.exists():
-            write_pictures(path, [_render(split, index) for index in indices])
-        pictures += read_pictures(path)
-    return pictures
+    shards = [range(start, min(start + _SHARD, count)) for start in range(0, count, _SHARD)]
+    missing = [shard for shard in shards if not _path(split, shard).exists()]
+    on_all_cores(partial(_render_shard, split), missing, f"rendering {split} frames")
+    return [picture for shard in shards for picture in read_pictures(_path(split, shard))]
+
+
+def _path(split: Split, shard: range) -> Path:
+    return cache_folder() / "frames" / f"{split}-{shard.start}-{shard.stop}.npz"
+
+
+def _render_shard(split: Split, shard: range) -> None:
+    write_pictures(_path(split, shard), [_render(split, index) for index in shard])
 
 
 def _render(split: Split, index: int) -> Picture:

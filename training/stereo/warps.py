@@ -8,7 +8,8 @@ from hand_pose_ros.geometry.arrays import Array, Image, homogeneous, unit
 from hand_pose_ros.geometry.skeleton import BONES, MIDDLE_KNUCKLE, PALM, TYPICAL_HAND_LENGTH, WRIST
 from hand_pose_ros.networks.bi_pose_ren.regions import CROP_SIZE, CROP_SPAN
 from hand_pose_ros.networks.convention import JOINTS_FROM_LANDMARKS
-from training.photos import Photo
+from training.parallel import on_all_cores
+from training.photos import Photo, balanced_chances, load_photos
 from training.stereo.pairs import PAIR
 
 # In hand lengths.
@@ -18,6 +19,19 @@ _FOREARM_WIDTH = 0.36
 _HALF_THICKNESS = 0.05
 _FIELD_SIZE = 40
 """The disparity is smooth, so it is worked out on a grid of this size."""
+_SHARD = 1000
+
+
+def warped_pairs(count: int) -> Array:
+    """Of the training photos."""
+    shards = [range(start, min(start + _SHARD, count)) for start in range(0, count, _SHARD)]
+    return np.concatenate(on_all_cores(_warp_shard, shards, "warping photos"))
+
+
+def _warp_shard(shard: range) -> Array:
+    photos, rng = load_photos(), np.random.default_rng(shard.start)
+    chosen = rng.choice(len(photos), size=len(shard), p=balanced_chances(photos))
+    return np.array([warped_pair(photos[index], rng) for index in chosen])
 
 
 def labelled_points(photo: Photo) -> Array:

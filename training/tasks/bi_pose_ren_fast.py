@@ -12,14 +12,15 @@ from torch import Tensor, nn
 from hand_pose_ros.geometry.arrays import Array
 from hand_pose_ros.geometry.skeleton import JOINT_COUNT, TIPS
 from hand_pose_ros.networks.bi_pose_ren.fast import FastBiPoseRen
-from hand_pose_ros.networks.bi_pose_ren.regions import CROP_SIZE, cut_regions
+from hand_pose_ros.networks.bi_pose_ren.regions import CROP_SIZE
 from hand_pose_ros.networks.checkpoints import Identity
+from training.cuda_graphs import constant_on
 from training.muon import Muon
-from training.photos import balanced_chances, load_photos
 from training.render_cache import CachedRenders
 from training.stereo.guides import wrong_guide
 from training.stereo.pairs import PAIR
-from training.stereo.warps import warped_pair
+from training.stereo.regions import batch_regions
+from training.stereo.warps import warped_pairs
 from training.task import Batch, Recipe, Task
 
 _JOINT_WEIGHTS = torch.ones(JOINT_COUNT).index_fill(0, torch.tensor([0, *TIPS]), 2.0)
@@ -45,12 +46,11 @@ class FastRecipe(Recipe):
 class FastBiPoseRenTask(Task[FastRecipe]):
     identity = Identity("bi_pose_ren", "fast")
     recipe_type = FastRecipe
+    is_recordable = True
 
     def __init__(self, recipe: FastRecipe) -> None:
         super().__init__(recipe)
-        photos, rng = load_photos(), np.random.default_rng(recipe.seed)
-        chosen = rng.choice(len(photos), size=recipe.warps, p=balanced_chances(photos))
-        self._warps = [warped_pair(photos[index], rng) for index in chosen]
+        self._warps = warped_pairs(recipe.warps)
         self._renders = CachedRenders("train", recipe.renders)
         validation = CachedRenders("validation", recipe.validation_pairs)
         self._validation = np.array([validation[row]["pair"] for row in range(len(validation))])
@@ -74,7 +74,7 @@ class FastBiPoseRenTask(Task[FastRecipe]):
         return batch | {"position_weight": np.where(from_photo, _TEACHER_WEIGHT, 1).astype("f")}
 
     def loss(self, model: Any, batch: Batch) -> Mapping[str, Tensor]:
-        correction, log_scales, local = model(batch["regions"], batch["guide"], batch["parallax"])
+        correction, log_scales, local = _run(model, batch)
         weights = torch.stack(
             [
                 batch["position_weight"],
@@ -82,7 +82,7 @@ class FastBiPoseRenTask(Task[FastRecipe]):
             ],
             -1,
         )
-        weights = weights[:, None] * _JOINT_WEIGHTS.to(weights.device)[:, None]
+        weights = weights[:, None] * constant_on(_JOINT_WEIGHTS, weights.device)[:, None]
         errors = _errors(correction - batch["correction"])
         # Errors count in part by their own scale, so that hopeless joints do not drown the rest.
         # A full likelihood would give up on the hard ones.
@@ -95,11 +95,10 @@ class FastBiPoseRenTask(Task[FastRecipe]):
 
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
         batch = _examples(self._validation, np.random.default_rng(0))
-        inputs = [
-            torch.from_numpy(batch[name]).split(25) for name in ("regions", "guide", "parallax")
-        ]
+        inputs = {name: torch.from_numpy(data).to(device) for name, data in batch.items()}
         found = [
-            model(*(part.to(device) for part in parts))[0] for parts in zip(*inputs, strict=True)
+            _run(model, {name: data[start : start + 25] for name, data in inputs.items()})[0]
+            for start in range(0, len(self._validation), 25)
         ]
         errors = (torch.cat(found).cpu().numpy() - batch["correction"])[:, TIPS]
         mm = np.ones_like(errors) * self._validation["mm_per_pixel"][:, None, None]
@@ -130,15 +129,17 @@ def _mirrored(pair: Array, rng: Generator) -> Array:
 
 
 def _examples(pairs: Sequence[Array] | Array, rng: Generator) -> dict[str, Array]:
-    rows = []
-    for pair in pairs:
-        guide = wrong_guide(pair["truth"], float(pair["parallax"]), rng)
-        rows.append((*cut_regions(pair["crops"], guide), [pair["parallax"]], pair["truth"] - guide))
-    names = ("regions", "guide", "parallax", "correction")
+    guides = np.array([wrong_guide(p["truth"], float(p["parallax"]), rng) for p in pairs], "f")
     return {
-        name: np.array(column, "f")
-        for name, column in zip(names, zip(*rows, strict=True), strict=True)
+        "crops": np.array([pair["crops"] for pair in pairs]),
+        "guide": guides,
+        "parallax": np.array([[pair["parallax"]] for pair in pairs]),
+        "correction": np.array([pair["truth"] for pair in pairs]) - guides,
     }
+
+
+def _run(model: Any, batch: Batch) -> tuple[Tensor, ...]:
+    return model(*batch_regions(batch["crops"], batch["guide"]), batch["parallax"])
 
 
 def _errors(differences: Tensor) -> Tensor:

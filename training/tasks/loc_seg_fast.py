@@ -13,9 +13,12 @@ from torch import Tensor, nn
 
 from hand_pose_ros.geometry.arrays import Array
 from hand_pose_ros.networks.checkpoints import Identity
+from hand_pose_ros.networks.layers import rgb_planes
 from hand_pose_ros.networks.loc_seg.fast import MASK_STRIDE, FastLocSeg
 from hand_pose_ros.networks.loc_seg.inputs import FAST_SIZE, fitting
 from hand_pose_ros.networks.loc_seg.palms import ANCHORS, likely_palms
+from training.cuda_graphs import constant_on
+from training.imitation import departure, relative_size, teacher_on
 from training.mono.examples import degraded, stacked
 from training.muon import Muon
 from training.pictures.looks import LOOKS, blurred, greyed
@@ -27,14 +30,16 @@ from training.task import Batch, Recipe, Task
 
 type _Example = dict[str, Array]
 
+_TEACHER = "palm_detection_lite"
+_ANCHORS = torch.tensor(ANCHORS, dtype=torch.float32)
 _FIRING_ANCHORS = 3
 _LEAST_REACH = 7.0
 """Pixels: even the smallest palm has anchors this near."""
-_POINT_WEIGHTS = (2.0, 2.0, 1.0, 0.2, 1.0, 0.2, 0.2, 0.2, 0.2)
+_POINT_WEIGHTS = torch.tensor([2.0, 2.0, 1.0, 0.2, 1.0, 0.2, 0.2, 0.2, 0.2])
 """The centre, the size, the wrist and the middle knuckle decide a crop."""
 _STRAY_WEIGHT = 0.15
 """Keeps the scores on the pretrained detector's scale, so that one threshold suits both."""
-_BACKGROUND_SHARE = 0.08
+_BACKGROUND_SHARE = 0.12
 _PHOTO_ZOOMS, _RENDER_ZOOMS = (0.28, 1.3), (0.85, 1.6)
 """The photos show only large hands."""
 _STRAY_COST = 0.25
@@ -42,11 +47,12 @@ _STRAY_COST = 0.25
 
 
 class FastRecipe(Recipe):
-    steps: int = 1600
-    validate_every: int = 400
-    batch_size: int = 16
-    learning_rate: float = 3e-3
-    weight_decay: float = 0.05
+    steps: int = 12_000
+    validate_every: int = 1500
+    batch_size: int = 64
+    learning_rate: float = 2e-3
+    weight_decay: float = 0.03
+    trunk_rate: float = Field(default=0.08, ge=0, description="The trunk's share of the rate.")
     renders: int = Field(default=5000, ge=1, description="Rendered frames to cache and learn from.")
     photo_share: float = Field(default=0.45, gt=0, lt=1, description="Real photos in each batch.")
     validation_pictures: int = Field(default=150, ge=1, description="Photos, and as many renders.")
@@ -56,6 +62,7 @@ class FastLocSegTask(Task[FastRecipe]):
     identity = Identity("loc_seg", "fast")
     recipe_type = FastRecipe
     criterion = "mistakes"
+    is_recordable = True
 
     def __init__(self, recipe: FastRecipe) -> None:
         super().__init__(recipe)
@@ -73,21 +80,41 @@ class FastLocSegTask(Task[FastRecipe]):
         self._validation["rendered"] = [*map(_as_it_is, rendered_pictures("validation", count))]
 
     def build_model(self) -> nn.Module:
-        return FastLocSeg()
+        model = FastLocSeg()
+        model.trunk.load_state_dict(teacher_on(_TEACHER, torch.device("cpu")).state_dict())
+        return model
+
+    def rate_of(self, name: str, parameter: Tensor) -> float:
+        return self.recipe.trunk_rate * relative_size(parameter) if name.startswith("trunk") else 1.0
 
     def make_optimizer(self, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
         return Muon(groups)
 
     def make_batch(self, rng: Generator) -> Mapping[str, Array]:
-        return stacked([self._example(rng) for _ in range(self.recipe.batch_size)])
+        """Photos come first. The teacher sees them as they are."""
+        size = self.recipe.batch_size
+        real = [self._photo(rng) for _ in range(max(round(size * self.recipe.photo_share), 2))]
+        rendered = [_viewed(self._renders, _RENDER_ZOOMS, rng) for _ in range(size - len(real))]
+        batch = stacked(real + rendered)
+        taught = batch["image"][: len(real)].copy()
+        for row, image in enumerate(batch["image"]):
+            # The teacher misses most in grey and in blur, of which the renders have plenty already.
+            for look in (greyed, blurred):
+                image[:] = look(image) if row < len(real) and rng.random() < 0.2 else image
+            image[:] = degraded(image, rng)
+        return batch | {"taught_image": taught}
 
     def loss(self, model: Any, batch: Batch) -> Mapping[str, Tensor]:
-        offsets, logits, mask = (output.float() for output in model(batch["image"]))
+        features = model.trunk.features(rgb_planes(batch["image"]))
+        offsets, logits, mask = (output.float() for output in model.corrected(*features))
+        teacher: Any = teacher_on(_TEACHER, mask.device)
+        taught = teacher.features(rgb_planes(batch["taught_image"]))[:2]
+        imitation = sum(departure(features[i][: len(t)], t) for i, t in enumerate(taught))
         known = batch["known"]
         errors = F.binary_cross_entropy_with_logits(
             mask, batch["mask"] / known.clamp(min=1e-3), known, reduction="mean"
         )
-        return {"mask": 10 * errors, **palm_losses(offsets, logits, batch)}
+        return {"mask": 10 * errors, "taught": imitation, **palm_losses(offsets, logits, batch)}
 
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
         figures = {
@@ -101,19 +128,14 @@ class FastLocSegTask(Task[FastRecipe]):
         ]
         return {"mistakes": float(np.mean(mistakes)), **figures}
 
-    def _example(self, rng: Generator) -> _Example:
-        is_real = rng.random() < self.recipe.photo_share
-        real = self._backgrounds if rng.random() < _BACKGROUND_SHARE else self._photos
-        pictures = real if is_real else self._renders
-        picture = pictures[rng.integers(len(pictures))]
-        labels = example(
-            picture, random_view(picture, rng, zooms=_PHOTO_ZOOMS if is_real else _RENDER_ZOOMS)
-        )
-        image = labels["image"]
-        # The trunk misses most in grey and in blur, of which the renders have plenty already.
-        for look in (greyed, blurred):
-            image = look(image) if is_real and rng.random() < 0.3 else image
-        return labels | {"image": degraded(image, rng)}
+    def _photo(self, rng: Generator) -> _Example:
+        pictures = self._backgrounds if rng.random() < _BACKGROUND_SHARE else self._photos
+        return _viewed(pictures, _PHOTO_ZOOMS, rng)
+
+
+def _viewed(pictures: Sequence[Picture], zooms: tuple[float, float], rng: Generator) -> _Example:
+    picture = pictures[rng.integers(len(pictures))]
+    return example(picture, random_view(picture, rng, zooms=zooms))
 
 
 def palm_losses(offsets: Tensor, logits: Tensor, batch: Batch) -> dict[str, Tensor]:
@@ -121,7 +143,7 @@ def palm_losses(offsets: Tensor, logits: Tensor, batch: Batch) -> dict[str, Tens
 
     Which ones is left to the network, because the pretrained detector has already chosen.
     """
-    anchors, palms, wanted = logits.new_tensor(ANCHORS), batch["palms"], batch["wanted"]
+    anchors, palms, wanted = constant_on(_ANCHORS, logits.device), batch["palms"], batch["wanted"]
     sides = palms[:, :, 1, :1]
     distances = (palms[:, :, :1] - anchors).norm(dim=-1)
     near = (distances < (0.5 * sides).clamp(min=_LEAST_REACH)) & (sides > 0)
@@ -134,11 +156,11 @@ def palm_losses(offsets: Tensor, logits: Tensor, batch: Batch) -> dict[str, Tens
 
     # Anchors count by their scores, as they do when they are merged into one palm.
     scores, picks = F.logsigmoid(near_logits.detach()).topk(4 * _FIRING_ANCHORS)
-    points = offsets.unflatten(-1, (9, 2)) + anchors[:, None] * (torch.arange(9) != 1)[:, None].to(
-        anchors
-    )
-    picked = points[torch.arange(len(points))[:, None, None], picks]
-    errors = (picked - palms[:, :, None]).abs().mean(dim=-1) * logits.new_tensor(_POINT_WEIGHTS)
+    is_place = torch.arange(9, device=logits.device) != 1
+    points = offsets.unflatten(-1, (9, 2)) + anchors[:, None] * is_place[:, None]
+    picked = points[torch.arange(len(points), device=logits.device)[:, None, None], picks]
+    errors = (picked - palms[:, :, None]).abs().mean(dim=-1)
+    errors = errors * constant_on(_POINT_WEIGHTS, logits.device)
     boxes = (scores.softmax(dim=-1) * errors.sum(dim=-1) / sides.clamp(min=1)).sum(dim=-1)
     return {
         "misses": (wanted * misses).sum() / len(logits),

@@ -38,7 +38,7 @@ class FastBiPoseRen(nn.Module):
             nn.Conv2d(_REGION_WIDTH, _REGION_WIDTH, 3, padding=1) for _ in range(3)
         )
         self.vote = nn.Linear(_REGION_WIDTH, 5)
-        self.fusion = FingerFusion(2 * _REGION_WIDTH + 3 + _GUIDE_FEATURES)
+        self.fusion = FingerFusion(2 * _REGION_WIDTH + 3 + _GUIDE_FEATURES, width=192)
         self.neighbours = nn.Buffer(torch.tensor([_PARENTS, _CHILDREN]).T, persistent=False)
         nn.init.zeros_(self.vote.weight)
         nn.init.zeros_(self.vote.bias)

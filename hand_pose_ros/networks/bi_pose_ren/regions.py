@@ -1,6 +1,7 @@
 """The `fast` Bi-Pose-REN's input, made the same way in training and in tracking."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
@@ -9,6 +10,9 @@ from hand_pose_ros.geometry import Rig
 from hand_pose_ros.geometry.arrays import Array, Image
 from hand_pose_ros.geometry.crops import StereoCrops
 from hand_pose_ros.geometry.skeleton import JOINT_COUNT, hand_length
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 CROP_SIZE = 160
 CROP_SPAN = 1.5
@@ -40,21 +44,25 @@ def sample_grey(crops: StereoCrops, images: Sequence[Image]) -> Image:
 def cut_regions(crops: Image, guide: Array) -> tuple[Array, Array]:
     """Each eye's regions (2, 21, REGION, REGION) around a guide, and the guide about its mean.
 
-    The regions have equal exposure and unit contrast. They are cut here and not in the network,
-    because bf16 could not place them to a hundredth of a pixel.
+    They are cut here and not in the network, because bf16 could not place them to a hundredth of
+    a pixel.
     """
     regions = np.empty((2, JOINT_COUNT, REGION, REGION), np.float32)
     for crop, eye_regions, sign in zip(crops, regions, (0.5, -0.5), strict=True):
         for (column, row, disparity), region in zip(guide.tolist(), eye_regions, strict=True):
             centre = (column + sign * disparity, row)
             cv2.getRectSubPix(crop, (REGION, REGION), centre, region, cv2.CV_32F)
+    return equalised(regions), (guide - guide.mean(axis=0)).astype(np.float32)
 
+
+def equalised[A: (Array, "Tensor")](regions: A) -> A:
+    """(..., 2, 21, REGION, REGION) with equal exposure and unit contrast, made so in place."""
+    pair: Any = regions
     # The eyes' backgrounds differ, so exposure is judged on the joints alone.
-    regions /= regions[..., _CORE, _CORE].mean(axis=(1, 2, 3), keepdims=True) + _DARK_LEVEL
-    regions -= regions.mean(axis=(0, 2, 3), keepdims=True)
-    variances = np.einsum("ejyx,ejyx->j", regions, regions) / (2 * REGION**2)
-    regions /= np.sqrt(variances + _FAINT_CONTRAST**2)[:, None, None]
-    return regions, (guide - guide.mean(axis=0)).astype(np.float32)
+    pair /= pair[..., _CORE, _CORE].mean(axis=(-3, -2, -1), keepdims=True) + _DARK_LEVEL
+    pair -= pair.mean(axis=(-4, -2, -1), keepdims=True)
+    pair /= ((pair * pair).mean(axis=(-4, -2, -1), keepdims=True) + _FAINT_CONTRAST**2) ** 0.5
+    return pair
 
 
 def likeness(regions: Array) -> float:

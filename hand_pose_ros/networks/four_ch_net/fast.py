@@ -1,8 +1,7 @@
 """The 4CHNet that ships.
 
 As in the paper, four stages follow each other: mask, 2D heatmaps, the split into palm and fingers,
-and 3D. Here they stand on a frozen trunk that has learnt from real hands, and correct its pose.
-Presence and side stay the trunk's: a side that learnt from renders flipped more on real photos.
+and 3D. Here they stand on a trunk that began as a pretrained one, and correct its pose.
 """
 
 import torch
@@ -10,32 +9,31 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from hand_pose_ros.geometry.skeleton import JOINT_COUNT
-from hand_pose_ros.networks.convention import DEPTH_SCALE, JOINTS_FROM_LANDMARKS
 from hand_pose_ros.networks.finger_fusion import FingerFusion
 from hand_pose_ros.networks.four_ch_net import SIZE
 from hand_pose_ros.networks.landmark_net import LandmarkNet
 from hand_pose_ros.networks.layers import rgb_planes
-from hand_pose_ros.networks.pretrained import pretrained_path
-from hand_pose_ros.networks.tflite_weights import load_tflite_weights
 
-CELLS = 28
+UNIT = 8.0
+"""Pixels. Poses and corrections are learnt in this unit, which is also a heatmap's cell."""
+CELLS = SIZE // 8
 _COARSE_WIDTH, _FINE_WIDTH, _EDGE_WIDTH, _GLOBAL_WIDTH = 64, 32, 16, 16
-_UNIT = 8.0
-"""Pixels. Corrections are learnt in this unit, which is also a heatmap's cell."""
+_POOLED_WIDTH = 1152
 
 
-class Trunk(LandmarkNet):
-    """The pretrained landmark network, with its inner features laid open."""
+class Trunk(nn.Module):
+    """Has the layers of the pretrained landmark network, and sees half as many pixels."""
 
     def __init__(self) -> None:
-        super().__init__("full")
-        blend = torch.tensor(JOINTS_FROM_LANDMARKS, dtype=torch.float32)
-        blends = torch.stack([blend, blend, (blend - blend.mean(dim=0)) / DEPTH_SCALE])
-        self.blends = nn.Buffer(blends, persistent=False)
-        self.middle = nn.Buffer(torch.tensor([SIZE / 2, SIZE / 2, 0]), persistent=False)
+        super().__init__()
+        layers = LandmarkNet("full")
+        self.stages, self.neck = layers.stages, layers.neck
+        self.pose = nn.Linear(_POOLED_WIDTH, 3 * JOINT_COUNT)
+        self.beliefs = nn.Linear(_POOLED_WIDTH, 2)
 
-    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:  # type: ignore[override]
-        """Features at strides 4, 8, 16 and over the whole crop; a pose; presence; rightness.
+    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
+        """Features at strides 4, 8, 16 and over the whole crop; a pose; the logits of presence
+        and of being a right hand.
 
         Poses are (n, 21, 3) columns, rows and depths in pixels, from the crop's middle.
         """
@@ -43,35 +41,23 @@ class Trunk(LandmarkNet):
         for stage in self.stages:
             levels.append(stage(levels[-1]))
         pooled = self.neck(levels[-1]).mean(dim=(2, 3))
-        weight, bias = self._pose_layer()
-        pose = F.linear(pooled, weight, bias).view(-1, JOINT_COUNT, 3)
-        beliefs = self.presence(pooled).sigmoid(), self.handedness(pooled).sigmoid()
-        return levels[2], levels[3], levels[5], pooled, pose, *beliefs
-
-    def _pose_layer(self) -> tuple[Tensor, Tensor]:
-        """Centred before it is applied, since bf16 cannot tell 200 from 200.5."""
-        layer = self.image_joints
-        both = torch.cat([layer.weight, layer.bias[:, None]], dim=1).view(JOINT_COUNT, 3, -1)
-        both = torch.einsum("ajk,kac->jac", self.blends, both)
-        return both[..., :-1].flatten(0, 1), (both[..., -1] - self.middle).flatten()
+        pose = UNIT * self.pose(pooled).float().view(-1, JOINT_COUNT, 3)
+        return levels[2], levels[3], levels[5], pooled, pose, self.beliefs(pooled)
 
 
 class FastFourChNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.trunk = Trunk()
-        load_tflite_weights(self.trunk, pretrained_path("hand_landmark_full"))
-        self.trunk.requires_grad_(False)
-        self.stages = Stages()
+        self.trunk, self.stages = Trunk(), Stages()
 
     def example_inputs(self, batch: int) -> tuple[Tensor, ...]:
-        return self.trunk.example_inputs(batch)
+        return (torch.zeros(batch, SIZE, SIZE, 3, dtype=torch.uint8),)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
-        """The pose, its logarithmic Laplace scales, presence, rightness, and the mask's logits."""
-        *features, presence, rightness = self.trunk(crops)
+        """The pose, its Laplace scales' logarithms, presence and rightness, and mask logits."""
+        *features, beliefs = self.trunk(crops)
         pose, log_scales, mask, *_ = self.stages(*features)
-        return pose, log_scales, presence, rightness, mask
+        return pose, log_scales, beliefs.sigmoid(), mask
 
 
 class Stages(nn.Module):
@@ -89,10 +75,10 @@ class Stages(nn.Module):
         self.mask_in = nn.Conv2d(1, _FINE_WIDTH, 2, stride=2)
         self.masked = _conv(_FINE_WIDTH, _FINE_WIDTH)
         self.heatmaps = nn.Linear(_FINE_WIDTH, 3 * JOINT_COUNT)
-        self.whole_hand = nn.Linear(1152, 128)
+        self.whole_hand = nn.Linear(_POOLED_WIDTH, 128)
         self.hand_to_joints = nn.Linear(128, JOINT_COUNT * _GLOBAL_WIDTH)
-        self.fusion = FingerFusion(_FINE_WIDTH + _GLOBAL_WIDTH + 6)
-        self.first_log_scales = nn.Buffer(torch.tensor([1.5, 2.5]), persistent=False)
+        self.fusion = FingerFusion(_FINE_WIDTH + _GLOBAL_WIDTH + 6, width=128)
+        self.first_log_scales = nn.Buffer(torch.tensor([1.0, 2.0]), persistent=False)
         nn.init.zeros_(self.heatmaps.weight)
         nn.init.zeros_(self.heatmaps.bias)
 
@@ -121,16 +107,16 @@ class Stages(nn.Module):
             attention.to(cells.dtype) @ cells,
             self.hand_to_joints(hand).view(-1, JOINT_COUNT, _GLOBAL_WIDTH),
             seen,
-            pose / (4 * _UNIT),
+            pose / (4 * UNIT),
         ]
         fused = self.fusion(torch.cat(joints, dim=-1)).float()
         trusted = F.pad(seen[..., :2] * fused[..., :2], (0, 1))
         return (
-            pose + _UNIT * (trusted + fused[..., 2:5]),
+            pose + UNIT * (trusted + fused[..., 2:5]),
             fused[..., 5:7] + self.first_log_scales,
             mask[:, 0],
             heatmaps,
-            pose[..., :2] + _UNIT * seen[..., :2],
+            pose[..., :2] + UNIT * seen[..., :2],
         )
 
     def _decode(self, edges: Tensor, fine: Tensor, coarse: Tensor, pose: Tensor) -> Tensor:
@@ -146,10 +132,10 @@ class Stages(nn.Module):
 
 
 def cell_offsets(pose: Tensor, cells: int) -> tuple[Tensor, Tensor]:
-    """Columns and rows (n, 21, cells²) from each joint to each cell of a grid, in `_UNIT`."""
-    ticks = (torch.arange(cells, device=pose.device) - (cells - 1) / 2) * (SIZE / cells / _UNIT)
+    """Columns and rows (n, 21, cells²) from each joint to each cell of a grid, in `UNIT`."""
+    ticks = (torch.arange(cells, device=pose.device) - (cells - 1) / 2) * (SIZE / cells / UNIT)
     columns, rows = torch.meshgrid(ticks, ticks, indexing="xy")
-    return columns.flatten() - pose[..., :1] / _UNIT, rows.flatten() - pose[..., 1:2] / _UNIT
+    return columns.flatten() - pose[..., :1] / UNIT, rows.flatten() - pose[..., 1:2] / UNIT
 
 
 def _conv(inputs: int, outputs: int) -> nn.Conv2d:
