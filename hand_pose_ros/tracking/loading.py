@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from hand_pose_ros.networks import Network, PalmDetector, load_network
+from hand_pose_ros.networks import Network, load_network
 from hand_pose_ros.networks.checkpoints import read_identity
 from hand_pose_ros.networks.four_ch_net.paper_poses import INPUT_SIZES
+from hand_pose_ros.networks.loc_seg.inputs import PAPER_SIZES
 from hand_pose_ros.networks.registry import find_checkpoints
 from hand_pose_ros.tracking.estimate import Estimator, FastEstimator
-from hand_pose_ros.tracking.find import HandFinder
+from hand_pose_ros.tracking.find import FastFinder, Finder, PaperFinder
 from hand_pose_ros.tracking.paper import PaperRefiner
 from hand_pose_ros.tracking.paper_estimate import PaperEstimator
 from hand_pose_ros.tracking.refine import FastRefiner, Refiner
@@ -16,7 +17,7 @@ from hand_pose_ros.tracking.settings import TrackerSettings
 
 @dataclass(frozen=True, kw_only=True)
 class Steps:
-    find: HandFinder
+    find: Finder
     estimate: Estimator
     refine: Refiner | None
 
@@ -25,10 +26,16 @@ def load_steps(settings: TrackerSettings, *, stereo: bool) -> Steps:
     """Small networks gain little from a second thread, so two run at once on half of them each."""
     half = settings.model_copy(update={"threads": max(settings.threads // 2, 1)})
     return Steps(
-        find=HandFinder(PalmDetector(device=half.device, threads=half.threads)),
+        find=load_finder(half),
         estimate=load_estimator(settings, eyes=2 if stereo else 1),
         refine=load_refiner(half) if stereo else None,
     )
+
+
+def load_finder(settings: TrackerSettings) -> Finder:
+    network, configuration = _load("loc_seg", settings)
+    size = PAPER_SIZES.get(configuration)
+    return PaperFinder(network, size) if size else FastFinder(network)
 
 
 def load_estimator(settings: TrackerSettings, *, eyes: int = 1) -> Estimator:

@@ -1,6 +1,7 @@
 """`python -m training photos`."""
 
 import argparse
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from training.photos.repositories import list_photos, open_repository, read_phot
 from training.photos.sources import SOURCES, Source
 from training.photos.teacher import Teacher
 from training.pictures.photos import WHOLE_SOURCES, store_pictures
+
+_CROWD_SOURCE, _CROWD_COUNT = "open-images-test", 250
 
 
 def add_commands(subparsers: Any) -> None:
@@ -31,6 +34,8 @@ def _prepare(arguments: argparse.Namespace) -> None:
             result = copy_backgrounds(source, clones=arguments.clones)
         else:
             result = label_hands(source, clones=arguments.clones, threads=arguments.threads)
+        if source.name == _CROWD_SOURCE:
+            copy_crowds(source, clones=arguments.clones)
         if source in WHOLE_SOURCES:
             store_pictures(source, clones=arguments.clones, threads=arguments.threads)
         print(f"{source.name} ({source.credit}; {source.licence}): {result}", flush=True)
@@ -46,6 +51,15 @@ def copy_backgrounds(source: Source, *, clones: Path | None = None) -> str:
                     scratch.write_bytes(jpeg)
         finished.write_text(f"{source.url}\n{source.credit}\n{source.licence}\n", encoding="utf-8")
     return f"{len(list(folder.glob(f'{source.name}-*.jpg')))} backgrounds"
+
+
+def copy_crowds(source: Source, *, clones: Path | None = None) -> None:
+    if len(store.crowd_paths()) < _CROWD_COUNT:
+        with open_repository(source, clones=clones) as repository:
+            listed = dict(islice(list_photos(source, repository).items(), _CROWD_COUNT))
+            for name, jpeg in read_photos(repository, listed):
+                with replacing(store.crowds_folder() / f"{name}.jpg") as scratch:
+                    scratch.write_bytes(jpeg)
 
 
 def label_hands(source: Source, *, clones: Path | None = None, threads: int = 2) -> str:

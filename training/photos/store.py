@@ -80,6 +80,15 @@ def background_paths() -> list[Path]:
     return sorted(backgrounds_folder().glob("*.jpg"))
 
 
+def crowd_paths() -> list[Path]:
+    """Photos of people, hands and all, to stand behind a hand that is already framed."""
+    return sorted(crowds_folder().glob("*.jpg"))
+
+
+def crowds_folder() -> Path:
+    return cache_folder() / "photos" / "crowds"
+
+
 def backgrounds_folder() -> Path:
     return cache_folder() / "photos" / "backgrounds"
 

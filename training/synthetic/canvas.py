@@ -46,7 +46,7 @@ class Canvas:
         self.gl.gc_mode = "auto"
         self.gl.enable(self.gl.DEPTH_TEST | self.gl.CULL_FACE)
         self.gl.front_face = "cw"  # rows run downwards
-        self.texture = lru_cache(maxsize=300)(self._make_texture)
+        self.texture = lru_cache(maxsize=560)(self._make_texture)
         self._targets = lru_cache(maxsize=48)(self._make_targets)
         self._pipeline = cache(self._make_pipeline)
         self._buffers = [self.gl.buffer(reserve=1, dynamic=True) for _ in range(3)]

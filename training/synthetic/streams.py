@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import count
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.random import Generator
 
 from hand_pose_ros.geometry import Rig
 from hand_pose_ros.geometry.crops import StereoCrops
+from training.photos.store import crowd_paths
 from training.samples import Sample
 from training.synthetic.cameras import Kind, window
 from training.synthetic.renderer import render
@@ -20,6 +22,8 @@ _CLOSE_UP_SPAN = 1.65
 """In hand lengths."""
 _LEAST_VISIBLE = 0.25
 _EMPTY_SHARE = 0.12
+_CROWD_SHARE = 0.35
+_crowds = cache(crowd_paths)
 
 
 def close_up(seed: int, index: int, split: Split = "train", kind: str | None = None) -> Sample:
@@ -56,6 +60,9 @@ def sample_rng(seed: int, index: int, split: Split) -> Generator:
 
 def close_up_scene(rng: Generator, split: Split, kind: str | None) -> Scene:
     scene = random_scene(rng, split, Kind(kind) if kind else None, hand_pixels=(60, 240))
+    if _crowds() and rng.random() < _CROWD_SHARE:
+        picture = _crowds()[rng.integers(len(_crowds()))]
+        scene = replace(scene, backdrop=replace(scene.backdrop, picture=picture))
     hand = scene.hands[0]
     span = _CLOSE_UP_SPAN * hand.subject.hand_length
     crops = StereoCrops.aimed(scene.rig, centre=hand.centre, span=span, size=8)
