@@ -6,11 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from hand_pose_ros.geometry import Rig
-from hand_pose_ros.geometry.arrays import Array, norm, unit
+from hand_pose_ros.geometry.arrays import norm, unit
 from hand_pose_ros.geometry.crops import Crop
 from hand_pose_ros.geometry.rig import Eye
 from hand_pose_ros.networks.four_ch_net.framing import frame_hand
 from hand_pose_ros.tracking.estimate import Images, View
+from hand_pose_ros.tracking.fit import Fit
 from hand_pose_ros.tracking.health import CalibrationMonitor
 from hand_pose_ros.tracking.loading import Steps
 from hand_pose_ros.tracking.matching import Verdict, match_views
@@ -21,6 +22,8 @@ from hand_pose_ros.tracking.track import Track
 _SAME_HAND_DISTANCE = 0.17
 _REFRAME_DISTANCE = 0.2
 _REACQUIRE_DISTANCE = 1.5
+_DOUBT_DISTANCE, _DOUBT_SIGMAS = 0.05, 3.0
+"""A joint that a view puts further than their sum from the refined one may be another finger's."""
 
 _OTHER_SIDE = -0.8
 """An agreement below this is another hand's view."""
@@ -47,17 +50,18 @@ class Associator:
         self._monitor = monitor
 
     def follow(self, wanted: Sequence[Track], tracks: Sequence[Track]) -> None:
-        """Look for the wanted hands where they are expected, and match every track's views."""
+        """Look for the wanted hands where they are expected, and match their views."""
         self._look([(track, eye) for track in wanted for eye in self._images])
         for first, second in combinations(tracks, 2):
             _share_out_duplicates(first, second)
-        for track in tracks:
+        for track in wanted:
             self._match_or_drop_a_view(track)
 
-    def renew(self, track: Track, view: View, joints: Array) -> bool:
-        """Take a fresh view in place of a carried one, if it shows the hand at these joints."""
-        distance = view.distance_to(unit(joints - view.eye.origin))
-        if view.presence < self._settings.min_score or distance > _REFRAME_DISTANCE:
+    def renew(self, track: Track, view: View, fit: Fit) -> bool:
+        """Take a fresh view in place of a carried one, if it shows the hand as it was fitted."""
+        distances = norm(view.sighting.rays - unit(fit.skeleton.joints - view.eye.origin))
+        allowed = _DOUBT_DISTANCE * view.apparent_length + _DOUBT_SIGMAS * view.sighting.ray_sigma
+        if view.presence < self._settings.min_score or (distances > allowed).any():
             return False
         track.views[view.eye] = view
         return True
@@ -149,8 +153,6 @@ class Associator:
     def _match_or_drop_a_view(self, track: Track) -> None:
         if len(track.views) < 2:
             track.match = None
-            return
-        if track.match:
             return
         match = match_views(self._rig, *self._in_rig_order(*track.views.values()))
         if match.verdict is Verdict.SAME_HAND:

@@ -38,10 +38,14 @@ class Solution:
     match: Match | None
     refinement: Sighting | None
 
+    @property
+    def likeness(self) -> float:
+        return self.refinement.likeness if self.refinement else 0.0
+
     @cached_property
     def is_clear(self) -> bool:
         """Whether the refiner has seen the hand in both eyes, and is sure of most fingertips."""
-        if self.refinement is None or self.refinement.likeness <= _MIN_LIKENESS:
+        if self.refinement is None or self.likeness <= _MIN_LIKENESS:
             return False
         sigmas = self.refinement.ray_sigma * np.exp(self.refinement.log_ranges)
         return bool((sigmas[TIPS] < _SURE_SIGMA).sum() > len(TIPS) / 2)
@@ -54,23 +58,27 @@ def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Sol
     if match:
         sightings.append(disparity_sighting(rig, match))
     length = (match or track.shape).hand_length
-    fit = track.fit_anew(sightings, length, as_guide=track.is_carried)
+    fit = track.fit_anew(sightings, length)
     if not _is_in_front(fit):
         return None
 
     if refine and (match or track.is_measured):
-        refined, refinement = _refined(track, fit, rig, images, refine)
+        refined = _refined(track, fit.skeleton, rig, images, refine)
         # With a view from one eye alone, the refiner may still see the hand in both.
-        if refinement and (match or refinement.likeness > _MIN_LIKENESS):
-            return Solution(
-                fit=refined, depth_source=DepthSource.STEREO, match=match, refinement=refinement
-            )
+        if refined and (match or refined.likeness > _MIN_LIKENESS):
+            return refined
     if match:
         source = DepthSource.STEREO
     else:
         calibrated = rig.eyes[0].camera.calibrated
         source = DepthSource.HAND_SIZE if calibrated else DepthSource.ASSUMED_LENS
     return Solution(fit=fit, depth_source=source, match=match, refinement=None)
+
+
+def carry_on(track: Track, rig: Rig, images: Images, refine: Refiner) -> Solution | None:
+    """Refine from where the last frames put the hand."""
+    assert track.expectation
+    return _refined(track, track.expectation.skeleton, rig, images, refine)
 
 
 def report(track: Track, solution: Solution, skeleton: Skeleton, rig: Rig) -> Hand:
@@ -94,11 +102,10 @@ def report(track: Track, solution: Solution, skeleton: Skeleton, rig: Rig) -> Ha
 
 
 def _refined(
-    track: Track, fit: Fit, rig: Rig, images: Images, refine: Refiner
-) -> tuple[Fit, Sighting | None]:
-    refinement = None
+    track: Track, guide: Skeleton, rig: Rig, images: Images, refine: Refiner
+) -> Solution | None:
+    solution = None
     for _ in range(_MOST_REFINEMENTS):
-        guide = fit.skeleton
         sighting = refine(rig, list(images.values()), guide.joints)
         if sighting is None:
             break
@@ -108,13 +115,16 @@ def _refined(
             for view in track.views.values()
             if sighting.unseen.any()
         ]
-        candidate = track.fit(guide, [sighting, *views])
-        if not _is_in_front(candidate):
+        fit = track.fit(guide, [sighting, *views])
+        if not _is_in_front(fit):
             break
-        fit, refinement = candidate, sighting
+        solution = Solution(
+            fit=fit, depth_source=DepthSource.STEREO, match=track.match, refinement=sighting
+        )
         if track.expectation and norm(fit.skeleton.joints - guide.joints).mean() < _SETTLED_MOVE:
             break
-    return fit, refinement
+        guide = fit.skeleton
+    return solution
 
 
 def _measured_joints(solution: Solution) -> Array | None:

@@ -1,14 +1,13 @@
 """One hand through time: its side, its shape and its motion."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hand_pose_ros.geometry import Side
 from hand_pose_ros.geometry.arrays import Array, unit
-from hand_pose_ros.geometry.kinematics import POSE_SIZE, Skeleton
+from hand_pose_ros.geometry.kinematics import Skeleton
 from hand_pose_ros.geometry.rig import Eye
 from hand_pose_ros.geometry.skeleton import TYPICAL_HAND_LENGTH
 from hand_pose_ros.tracking.estimate import TYPICAL_BONE_TOTAL, View
@@ -21,8 +20,8 @@ from hand_pose_ros.tracking.smoothing import PoseFilter
 _POOR_COST = 90.0
 """Squared sigmas for each sighting, above which the fit may be stuck and is tried afresh."""
 _FRESH_ITERATIONS = 20
-_GUIDE_SLACK = np.r_[[1.0] * 3, [0.3] * (POSE_SIZE - 3)]
-"""A guide stays nearer to the last refined pose, which knew more than a view does."""
+_LONGEST_CARRY = 0.5
+"""Seconds after which both eyes are matched again, which also watches the calibration."""
 _SHORTEST_LOOK_PERIOD = 0.025
 """Seconds. A faster camera gains nothing from more views."""
 _MAX_SIDE_EVIDENCE = 20.0
@@ -59,6 +58,7 @@ class Track:
         self.is_clear = False
         """Whether the refiner saw the hand well in both eyes, in the last frame."""
         self._kept: dict[Eye, _KeptView] = {}
+        self._last_match = -np.inf
         self._filter: PoseFilter | None = None
 
     @property
@@ -73,7 +73,8 @@ class Track:
 
     def begin_frame(self, stamp: float, *, may_carry: bool) -> None:
         self.expectation = self._filter.expect(stamp) if self._filter else None
-        self.is_carried = may_carry and self.is_clear and len(self._kept) == 2
+        is_matched = len(self._kept) == 2 and stamp - self._last_match < _LONGEST_CARRY
+        self.is_carried = may_carry and self.is_clear and is_matched
         self.views, self.match, self.is_clear = {}, None, False
         if self.is_carried and self.expectation:
             joints = self.expectation.skeleton.joints
@@ -97,12 +98,10 @@ class Track:
             joints = next(iter(self.views.values())).rough_joints
         return unit(joints - eye.origin)
 
-    def fit_anew(self, sightings: Sequence[Sighting], hand_length: float, *, as_guide: bool) -> Fit:
+    def fit_anew(self, sightings: Sequence[Sighting], hand_length: float) -> Fit:
         """Fit from the expected pose and, where that fails, from the first sighting alone."""
         fits = []
         if expectation := self.expectation:
-            if as_guide:
-                expectation = replace(expectation, pose_sigma=expectation.pose_sigma * _GUIDE_SLACK)
             start = expectation.skeleton
             fits.append(fit_skeleton(start, sightings, shape=self.shape, expectation=expectation))
             if fits[0].cost < _POOR_COST * len(sightings):
@@ -123,6 +122,7 @@ class Track:
         evidence = self._side_evidence + np.mean([*map(self.agreement, self.views.values())])
         self._side_evidence = min(float(evidence), _MAX_SIDE_EVIDENCE)
         self.is_measured |= in_stereo
+        self._last_match = stamp if self.match else self._last_match
         if in_stereo or not self.is_measured:
             self.shape.learn(fit.skeleton.shape, fit.shape_information)
         if self._filter is None or self.expectation is None:

@@ -22,7 +22,7 @@ from hand_pose_ros.tracking.health import CalibrationMonitor, Health
 from hand_pose_ros.tracking.loading import load_steps
 from hand_pose_ros.tracking.masks import image_mask
 from hand_pose_ros.tracking.settings import FIXED_AT_START, TrackerSettings
-from hand_pose_ros.tracking.solving import Solution, report, solve
+from hand_pose_ros.tracking.solving import Solution, carry_on, report, solve
 from hand_pose_ros.tracking.track import Track
 
 _SEARCH_PERIOD = 0.15
@@ -145,8 +145,8 @@ class HandTracker:
         for track in self._tracks:
             track.begin_frame(self._stamp, may_carry=self._may_refine)
         tracks = self._tracks = [track for track in self._tracks if track.expectation]
-        associator.follow([track for track in tracks if not track.is_carried], tracks)
         solutions = self._carry(associator, renew=search is None)
+        associator.follow([track for track in tracks if track not in solutions], tracks)
 
         if search is None and self._images and any(not track.views for track in followed):
             search = self._start_search()
@@ -156,34 +156,30 @@ class HandTracker:
 
         hands = {}
         for track in [track for track in tracks if track.views][: self._settings.max_hands]:
-            solution = (
-                solutions[track] if track in solutions and track.match else self._solve(track)
-            )
+            solution = solutions.get(track) or self._solve(track)
             if solution and (hand := self._advance(track, solution)):
                 hands[track] = hand
         return hands
 
     def _carry(self, associator: Associator, *, renew: bool) -> dict[Track, Solution]:
-        """Solve the carried tracks. One that is in any doubt gets fresh views instead."""
-        carried = [track for track in self._tracks if track.is_carried]
-        if not carried:
+        """Solve the carried tracks from their last poses, but for those that are in any doubt."""
+        carried, refine = [track for track in self._tracks if track.is_carried], self._steps.refine
+        if not (carried and refine):
             return {}
         eyes = {t: eye for t in carried if renew and (eye := t.stalest_eye(self._stamp))}
         crops = [frame_hand(eye, track.expected_rays(eye)) for track, eye in eyes.items()]
-        looking = self._beside(self._steps.estimate, crops, self._images)
+        looking = self._beside(self._steps.estimate, crops, self._images) if crops else None
         solutions = {
             track: solution
             for track in carried
-            if track.match and (solution := self._solve(track)) and solution.is_clear
+            if (solution := carry_on(track, self.rig, self._images, refine)) and solution.is_clear
         }
-        for track, view in zip(eyes, looking.result(), strict=True):
-            solution = solutions.get(track)
-            if solution and not associator.renew(track, view, solution.fit.skeleton.joints):
+        for track, view in zip(eyes, looking.result() if looking else [], strict=True):
+            if track in solutions and not associator.renew(track, view, solutions[track].fit):
                 del solutions[track]
-        if doubtful := [track for track in carried if track not in solutions]:
-            for track in doubtful:
-                track.views, track.match, track.is_carried = {}, None, False
-            associator.follow(doubtful, self._tracks)
+        for track in carried:
+            if track not in solutions:
+                track.views, track.is_carried = {}, False
         return solutions
 
     def _is_search_due(self, followed: Sequence[Track]) -> bool:

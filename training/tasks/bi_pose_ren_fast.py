@@ -25,6 +25,9 @@ from training.task import Batch, Recipe, Task
 
 _JOINT_WEIGHTS = torch.ones(JOINT_COUNT).index_fill(0, torch.tensor([0, *TIPS]), 2.0)
 _DISPARITY_WEIGHT = 2.0
+_SELF_GUIDED_SHARE, _SELF_GUIDED_ROUNDS = 0.3, 3
+_TREMOR = (0.5, 0.5, 0.1)
+"""Pixels: what the fit and the hand's motion add to an answer before it is the next guide."""
 _TEACHER_WEIGHT = 0.3
 """For a photo's positions, which are model-labelled; its disparities are exact."""
 
@@ -71,9 +74,13 @@ class FastBiPoseRenTask(Task[FastRecipe]):
             for is_photo in from_photo
         ]
         batch = _examples([_mirrored(pair, rng) for pair in pairs], rng)
-        return batch | {"position_weight": np.where(from_photo, _TEACHER_WEIGHT, 1).astype("f")}
+        return batch | {
+            "position_weight": np.where(from_photo, _TEACHER_WEIGHT, 1).astype("f"),
+            "tremor": rng.normal(0, _TREMOR, batch["guide"].shape).astype("f"),
+        }
 
     def loss(self, model: Any, batch: Batch) -> Mapping[str, Tensor]:
+        batch = _partly_self_guided(model, batch)
         correction, log_scales, local = _run(model, batch)
         weights = torch.stack(
             [
@@ -140,6 +147,20 @@ def _examples(pairs: Sequence[Array] | Array, rng: Generator) -> dict[str, Array
 
 def _run(model: Any, batch: Batch) -> tuple[Tensor, ...]:
     return model(*batch_regions(batch["crops"], batch["guide"]), batch["parallax"])
+
+
+@torch.no_grad()
+def _partly_self_guided(model: Any, batch: Batch) -> Batch:
+    """Some guides become the network's own answers, as they are while a hand is tracked.
+
+    A network that only knew guides scattered around the truth would trust its own errors and drift.
+    """
+    count = int(len(batch["guide"]) * _SELF_GUIDED_SHARE) + 1
+    part = {name: data[:count] for name, data in batch.items()}
+    for _ in range(_SELF_GUIDED_ROUNDS):
+        part["guide"] = part["guide"] + _run(model, part)[0]
+    guide = torch.cat([part["guide"] + part["tremor"], batch["guide"][count:]])
+    return {**batch, "guide": guide, "correction": batch["correction"] + batch["guide"] - guide}
 
 
 def _errors(differences: Tensor) -> Tensor:
