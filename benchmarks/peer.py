@@ -125,9 +125,9 @@ def _track(path: Path, out: Path, options: ReadOptions, hands: int) -> list[floa
         peer = Peer(len(recording.rig.eyes), unrelated=recording.unrelated, hands=hands)
         for frame in list(recording):  # decoded beforehand, as ours are
             start = time.perf_counter()
-            hands = peer.update(frame)
+            found = peer.update(frame)
             seconds.append(time.perf_counter() - start)
-            writer.write(PoseFrame(frame=frame.index, stamp_ns=frame.stamp_ns, hands=hands))
+            writer.write(PoseFrame(frame=frame.index, stamp_ns=frame.stamp_ns, hands=found))
         peer.close()
     return seconds
 

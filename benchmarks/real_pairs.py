@@ -23,7 +23,7 @@ _MARGIN = 60
 
 def stereo_scene(photo: Photo, rng: Generator) -> tuple[Rig, list[Image], Array]:
     """A rig, its images and the joints. Only their depth is exact; the rest is model-labelled."""
-    image = cv2.copyMakeBorder(photo.image(), *[_MARGIN] * 4, cv2.BORDER_REPLICATE)
+    image = cv2.copyMakeBorder(photo.image(), *(_MARGIN,) * 4, cv2.BORDER_REPLICATE)
     points = labelled_points(photo) + np.array([_MARGIN, _MARGIN, 0])
     size, parallax = len(image), rng.uniform(0.08, 0.2)
     focal, centre = photo.length * _DISTANCE / TYPICAL_HAND_LENGTH, (size - 1) / 2

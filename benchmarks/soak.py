@@ -91,7 +91,7 @@ class Faults:
 
 
 def _with(frame: Frame, *images: np.ndarray | None) -> Frame:
-    return replace(frame, images=images)  # type: ignore[arg-type]
+    return replace(frame, images=images)
 
 
 def main() -> None:

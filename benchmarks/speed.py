@@ -85,7 +85,8 @@ def compare(tracker: HandTracker, folder: Path, scratch: Path) -> None:
     print(f"{'ms a frame':24}{'ours':>8}{'99%':>8}{'peer':>8}{'peer / ours':>14}")
     for name, (hands, mono) in _CASES.items():
         path, options = rendered(folder, hands), ReadOptions(mono=mono)
-        frames, ours, theirs = read(path, options), [], []
+        frames, ours = read(path, options), []
+        theirs: list[float] = []
         # In turns, so that a change in the machine's load falls on both.
         for _ in range(_ROUNDS):
             ours += milliseconds(tracker, frames)

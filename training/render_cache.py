@@ -1,5 +1,6 @@
 """Rendered close-ups, cached on disk because rendering takes longer than learning."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -29,6 +30,9 @@ class CachedRenders:
 
     def __len__(self) -> int:
         return self._count
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self.__getitem__, range(self._count))
 
     def __getitem__(self, index: int) -> Array:
         shard, row = divmod(range(self._count)[index], _SHARD)

@@ -37,7 +37,7 @@ def resample(
     nodes[np.isnan(nodes)] = _OFF_IMAGE
     sources = cv2.resize(nodes, None, fx=_GRID_STEP, fy=_GRID_STEP)
     inner = slice(_GRID_STEP, -_GRID_STEP)
-    return cv2.remap(part, sources[inner, inner], None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    return cv2.remap(part, sources[inner, inner], None, cv2.INTER_LINEAR)
 
 
 def _part(image: Image, nodes: Array, step: int, *, grey: bool) -> tuple[Image, Array]:

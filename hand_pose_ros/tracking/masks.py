@@ -32,7 +32,7 @@ def image_mask(eye: Eye, views: Iterable[View]) -> Image:
         grid = np.stack(np.meshgrid(xs, ys), axis=-1) + (_GRID_STEP - 1) / 2
         cells = (view.crop.project(eye.origin + eye.rays(grid)) + 0.5) / cell - 0.5
         sources = cv2.resize(cells.astype(np.float32), None, fx=_GRID_STEP, fy=_GRID_STEP)
-        logits = cv2.remap(view.mask, sources, None, cv2.INTER_LINEAR, borderValue=_OUTSIDE)  # type: ignore[call-overload]
+        logits = cv2.remap(view.mask, sources, None, cv2.INTER_LINEAR, borderValue=_OUTSIDE)
         left, top = int(xs[0]), int(ys[0])
         covered = mask[max(top, 0) :, max(left, 0) :]
         logits = logits[max(-top, 0) :, max(-left, 0) :][: len(covered), : covered.shape[1]]

@@ -56,9 +56,9 @@ def disparity_sighting(rig: Rig, match: Match) -> Sighting:
         parallax_of(rig, np.sort(match.points, axis=0)[len(offsets) // 2]),
     )
     nearness = match.hand_length / TYPICAL_HAND_LENGTH / _median(ranges)
-    sigma = (_DISPARITY_SIGMA + _DISPARITY_SIGMA_GROWTH * parallax) * nearness
+    least = (_DISPARITY_SIGMA + _DISPARITY_SIGMA_GROWTH * parallax) * nearness
     # A joint whose rows disagree has been misplaced in one eye, and its disparity with it.
-    sigma = np.hypot(sigma, match.row_errors - _median(match.row_errors))
+    sigma = np.hypot(least, match.row_errors - _median(match.row_errors))
     return Sighting(
         origin=origin,
         rays=offsets / ranges[:, None],

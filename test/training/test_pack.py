@@ -13,21 +13,24 @@ from training import pack
 from training.__main__ import main
 from training.photos import Photo, store
 from training.photos.sources import SOURCES
+from training.pictures.photos import pictures_path
+from training.pictures.picture import Picture, write_pictures
 from training.synthetic import template
 
 USES_THE_PACK = """
 import carried, training.synthetic.template as mesh
 from hand_pose_ros.networks.pretrained import pretrained_path
 from training.photos import load_photos
-assert len(load_photos()) == 3 and mesh.CACHE_FILE.exists()
-trunk = pretrained_path("hand_landmark_lite")
+from training.pictures.photos import real_pictures
+assert load_photos() and real_pictures("training") and mesh.CACHE_FILE.exists()
+trunk = pretrained_path("hand_landmark_full")
 print(mesh.__file__, mesh.CACHE_FILE, carried.__file__, trunk, sep="|")
 """
 
 
 @pytest.fixture
 def _prepared(tmp_path, monkeypatch):
-    """A cache with one photo a source, and one small wheel as all that pip can find."""
+    """A cache with a few photos a source, and one small wheel as all that pip can find."""
     pretrained, cache = fetch_pretrained(), tmp_path / "cache" / "hand_pose_ros"
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache.parent))
     mesh = cache / "synthetic" / template.CACHE_FILE.name
@@ -39,7 +42,9 @@ def _prepared(tmp_path, monkeypatch):
     labels = {"pixels": np.ones((21, 2)), "depths": np.ones(21), "joints": np.ones((21, 3))}
     for source in SOURCES:
         photo = Photo(source=source.name, name="a", jpeg=b"x", side=Side.LEFT, length=1, **labels)
-        store.write_labels(source, [photo])
+        store.write_labels(store.labels_path(source), [photo])
+        noise = np.random.default_rng(0).integers(0, 255, (320, 320, 3), np.uint8)
+        write_pictures(pictures_path(source), [Picture.of(noise, noise[..., 0] // 128, [])] * 40)
     with zipfile.ZipFile(tmp_path / "carried-1-py3-none-any.whl", "w") as wheel:
         wheel.writestr("carried.py", "")
         wheel.writestr(
@@ -67,10 +72,16 @@ def test_a_moved_pack_runs_on_its_own_sources_data_and_wheels(tmp_path):
 
 
 @pytest.mark.usefixtures("_prepared")
-def test_a_pack_that_is_too_big_leaves_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(pack, "MAX_BYTES", 2**20)
+def test_photos_are_left_out_until_the_pack_fits(tmp_path, capsys):
+    main(["pack", "--out", str(tmp_path / "pack"), "--wheel", "carried", "--mib", "32"])
+    assert "100% of the photos" not in capsys.readouterr().out
+    assert 28 < sum(path.stat().st_size for path in tmp_path.glob("pack/**/*.*")) / 2**20 <= 32
+
+
+@pytest.mark.usefixtures("_prepared")
+def test_a_pack_that_is_too_big_leaves_nothing(tmp_path):
     with pytest.raises(SystemExit, match="may take 1 MiB"):
-        main(["pack", "--out", str(tmp_path / "packs/pack"), "--wheel", "carried"])
+        main(["pack", "--out", str(tmp_path / "packs/pack"), "--wheel", "carried", "--mib", "1"])
     assert not list((tmp_path / "packs").iterdir())
 
 
@@ -82,7 +93,7 @@ def test_an_existing_folder_is_left_alone(tmp_path):
 def test_the_fast_tasks_import_nothing_that_a_pack_lacks():
     script = """
 import importlib, pkgutil, sys
-sys.modules.update(dict.fromkeys(["av", "numba", "openvino", "rosbags", "threadpoolctl"]))
+sys.modules.update(dict.fromkeys(["av", "numba", "openvino", "rosbags"]))
 import training.__main__, training.trainer, training.tasks as tasks
 for module in pkgutil.iter_modules(tasks.__path__):
     if module.name.endswith("_fast"):

@@ -37,7 +37,7 @@ def upright_crop(sample: Sample, *, hand: int = 0) -> Array:
     widening = np.array([[1, 0, margin], [0, 1, margin], [0, 0, 1]])
     crop = replace(crop, pixel_from_ray=widening @ crop.pixel_from_ray, size=STORED_SIZE)
 
-    mask = np.zeros((MASK_SIZE, MASK_SIZE), np.uint8)
+    mask: Array = np.zeros((MASK_SIZE, MASK_SIZE), np.uint8)
     if sample.masks:
         covered = crop.sample(np.where(sample.masks[0] == hand + 1, 255, 0).astype(np.uint8))
         mask = cv2.resize(covered, mask.shape, interpolation=cv2.INTER_AREA)

@@ -60,7 +60,9 @@ class StagesTask[R: StagesRecipe](Task[R]):
         return Muon(groups)
 
     def rate_of(self, name: str, parameter: Tensor) -> float:
-        return self.recipe.trunk_rate * relative_size(parameter) if name.startswith("trunk") else 1.0
+        return (
+            self.recipe.trunk_rate * relative_size(parameter) if name.startswith("trunk") else 1.0
+        )
 
     def schedule(self, progress: float) -> float:
         return min(progress / self.recipe.warm_up, 1, (1 - progress) / 0.7)
@@ -68,7 +70,7 @@ class StagesTask[R: StagesRecipe](Task[R]):
 
 def run(model: Any, images: Tensor) -> Outputs:
     *features, beliefs = model.trunk(images)
-    return Outputs(*features[2:], beliefs, *model.stages(*features))
+    return Outputs._make([*features[2:], beliefs, *model.stages(*features)])
 
 
 def label_losses(outputs: Outputs, batch: Batch) -> dict[str, Tensor]:

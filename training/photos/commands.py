@@ -73,7 +73,7 @@ def label_hands(source: Source, *, clones: Path | None = None, threads: int = 2)
                 margins = (source.margin,) * 4
                 image = cv2.copyMakeBorder(store.decode_jpeg(jpeg), *margins, cv2.BORDER_REPLICATE)
                 hands += teacher(image, source=source.name, name=name)
-        store.write_labels(source, hands)
+        store.write_labels(store.labels_path(source), hands)
     hands = store.read_labels(source)
     count = len({hand.name for hand in hands})
     return f"{len(hands)} model-labelled hands in {count} photos, {source.use.replace('_', ' ')}"

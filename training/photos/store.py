@@ -97,8 +97,8 @@ def labels_path(source: Source) -> Path:
     return cache_folder() / "photos" / "hands" / f"{source.name}-{source.commit[:8]}.npz"
 
 
-def write_labels(source: Source, photos: Sequence[Photo]) -> None:
-    with replacing(labels_path(source)) as scratch:
+def write_labels(path: Path, photos: Sequence[Photo]) -> None:
+    with replacing(path) as scratch:
         np.savez_compressed(
             scratch,
             jpegs=np.frombuffer(b"".join(photo.jpeg for photo in photos), np.uint8),

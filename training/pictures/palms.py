@@ -24,7 +24,7 @@ def random_view(picture: Picture, rng: Generator, *, zooms: tuple[float, float])
     turn = rng.uniform(-180, 180) if rng.random() < 0.3 else rng.normal(0, 8)
     middle = (np.array(FAST_SIZE) - 1) / 2
     zoom = log_uniform(rng, *zooms)
-    linear = cv2.getRotationMatrix2D((0, 0), turn, zoom)[:, :2] * (rng.choice([-1, 1]), 1)
+    linear = cv2.getRotationMatrix2D((0, 0), turn, zoom)[:, :2] * np.array([rng.choice([-1, 1]), 1])
     place = middle * (1 + rng.uniform(-1, 1, 2) * (0.1 + 0.8 * abs(1 - zoom)))
     return np.c_[linear @ view[:, :2], linear @ (view[:, 2] - middle) + place]
 

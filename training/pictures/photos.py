@@ -28,7 +28,7 @@ _CORE_WIDTH, _BAND_WIDTH, _DOUBT_WIDTH = 0.015, 0.07, 0.2
 
 def real_pictures(use: Use) -> list[Picture]:
     """The photos of every source that has this use."""
-    paths = [_path(source) for source in WHOLE_SOURCES if source.use == use]
+    paths = [pictures_path(source) for source in WHOLE_SOURCES if source.use == use]
     for path in paths:
         if not path.exists():
             raise InputError(
@@ -38,7 +38,7 @@ def real_pictures(use: Use) -> list[Picture]:
 
 
 def store_pictures(source: Source, *, clones: Path | None = None, threads: int = 2) -> None:
-    if _path(source).exists():
+    if pictures_path(source).exists():
         return
     fetch_pretrained()
     teacher, pictures = Teacher(threads=max(threads, 1)), []
@@ -56,7 +56,7 @@ def store_pictures(source: Source, *, clones: Path | None = None, threads: int =
                 if source.is_crowded:
                     mask[mask != HAND] = UNKNOWN
                 pictures.append(Picture.of(image, mask, sure))
-    write_pictures(_path(source), pictures)
+    write_pictures(pictures_path(source), pictures)
 
 
 def rough_mask(image: Image, sure: Sequence[Array], possible: Sequence[Array]) -> Image:
@@ -77,5 +77,5 @@ def rough_mask(image: Image, sure: Sequence[Array], possible: Sequence[Array]) -
     return mask
 
 
-def _path(source: Source) -> Path:
+def pictures_path(source: Source) -> Path:
     return cache_folder() / "frames" / f"{source.name}-{source.commit[:8]}.npz"

@@ -56,7 +56,7 @@ class FastBiPoseRenTask(Task[FastRecipe]):
         self._warps = warped_pairs(recipe.warps)
         self._renders = CachedRenders("train", recipe.renders)
         validation = CachedRenders("validation", recipe.validation_pairs)
-        self._validation = np.array([validation[row]["pair"] for row in range(len(validation))])
+        self._validation = np.array([row["pair"] for row in validation])
 
     def build_model(self) -> nn.Module:
         return FastBiPoseRen()

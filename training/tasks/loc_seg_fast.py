@@ -85,7 +85,9 @@ class FastLocSegTask(Task[FastRecipe]):
         return model
 
     def rate_of(self, name: str, parameter: Tensor) -> float:
-        return self.recipe.trunk_rate * relative_size(parameter) if name.startswith("trunk") else 1.0
+        return (
+            self.recipe.trunk_rate * relative_size(parameter) if name.startswith("trunk") else 1.0
+        )
 
     def make_optimizer(self, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
         return Muon(groups)
@@ -109,12 +111,16 @@ class FastLocSegTask(Task[FastRecipe]):
         offsets, logits, mask = (output.float() for output in model.corrected(*features))
         teacher: Any = teacher_on(_TEACHER, mask.device)
         taught = teacher.features(rgb_planes(batch["taught_image"]))[:2]
-        imitation = sum(departure(features[i][: len(t)], t) for i, t in enumerate(taught))
+        imitation = torch.stack([departure(features[i][: len(t)], t) for i, t in enumerate(taught)])
         known = batch["known"]
         errors = F.binary_cross_entropy_with_logits(
             mask, batch["mask"] / known.clamp(min=1e-3), known, reduction="mean"
         )
-        return {"mask": 10 * errors, "taught": imitation, **palm_losses(offsets, logits, batch)}
+        return {
+            "mask": 10 * errors,
+            "taught": imitation.sum(),
+            **palm_losses(offsets, logits, batch),
+        }
 
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
         figures = {
@@ -134,7 +140,7 @@ class FastLocSegTask(Task[FastRecipe]):
 
 
 def _viewed(pictures: Sequence[Picture], zooms: tuple[float, float], rng: Generator) -> _Example:
-    picture = pictures[rng.integers(len(pictures))]
+    picture = pictures[int(rng.integers(len(pictures)))]
     return example(picture, random_view(picture, rng, zooms=zooms))
 
 

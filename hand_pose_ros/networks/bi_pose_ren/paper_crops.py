@@ -128,7 +128,7 @@ def _region(grey: Image, threshold: int, pixels: Array | None) -> tuple[Array, A
     if pixels is not None:
         on_image = ((pixels >= 0) & (pixels <= np.subtract(grey.shape[::-1], 1))).all(axis=-1)
         columns, rows = pixels[on_image].round().astype(int).T
-        votes = np.bincount(owners[rows, columns], minlength=count)
+        votes = np.bincount(owners[rows, columns].astype(int), minlength=count)
     if not votes[1:].any():
         return None
     best = 1 + votes[1:].argmax()

@@ -110,7 +110,8 @@ class PaperFourChNet(nn.Module):
         self.lifters = nn.ModuleDict(lifters)
         self.fusion = None
         if hierarchical:
-            self.fusion = PoseLayer(*(2 * width for width in lifters["palm"].widths), JOINT_COUNT)
+            first, second = lifters["palm"].widths
+            self.fusion = PoseLayer(2 * first, 2 * second, JOINT_COUNT)
         self.joint_order = nn.Buffer(torch.tensor(_JOINT_ORDER), persistent=False)
         self.register_buffer("pose_sigma", torch.ones(JOINT_COUNT, 2))
 

@@ -10,13 +10,15 @@ from hand_pose_ros.networks.registry import find_model
 
 
 @pytest.mark.usefixtures("pretrained")
-def test_untrained_it_is_the_pretrained_detector():
+def test_an_untrained_head_leaves_the_detectors_answer_alone():
     torch.manual_seed(0)
     model = FastLocSeg().eval()
+    detector = find_model("palm_detection_lite").load()
+    model.trunk.load_state_dict(detector.state_dict())
     image = model.example_inputs(1)[0].random_(256)
     offsets, logits, _ = model(image)
     assert logits.shape == (1, len(ANCHORS))
-    torch.testing.assert_close((offsets, logits), find_model("palm_detection_lite").load()(image))
+    torch.testing.assert_close((offsets, logits), detector(image))
 
 
 def test_an_image_is_fitted_by_equation_12():

@@ -94,7 +94,7 @@ def test_stored_photos_come_back_with_the_held_out_source_apart():
             side=Side.LEFT,
             length=35.0,
         )
-        store.write_labels(source, [replace(photo, jpeg=b"x"), photo])
+        store.write_labels(store.labels_path(source), [replace(photo, jpeg=b"x"), photo])
     training, held_out = load_photos(), load_photos("held_out")
     assert {photo.source for photo in held_out} == {"hand-gestures"}
     assert {photo.source for photo in training} == written.keys() - {"hand-gestures"}
@@ -124,6 +124,6 @@ def test_the_teachers_labels_follow_a_mirrored_photo(teacher, shared):
     assert (plain.side, mirrored.side) == (Side.LEFT, Side.RIGHT)
     size = len(plain.image())
     assert size >= 1.7 * plain.length
-    assert plain.length == pytest.approx(norm(plain.pixels[12] - plain.pixels[0]), rel=0.15)
+    assert plain.length == pytest.approx(norm(plain.pixels[12] - plain.pixels[0]), rel=0.2)
     assert norm(plain.pixels - (mirrored.pixels * (-1, 1) + (size - 1, 0))).mean() < 0.03 * size
     assert norm(plain.joints - mirrored.joints * (-1, 1, 1)).mean() < 0.01

@@ -63,16 +63,15 @@ def test_descending_the_palm_losses_finds_the_palm_and_nothing_else(picture):
     assert tally(palms, labels) == (1, 0)
 
 
-def test_the_fast_task_learns_with_its_trunk_frozen(picture, monkeypatch):
+def test_the_fast_task_learns(picture, monkeypatch):
     fetch_pretrained()
     monkeypatch.setattr(loc_seg_fast, "real_pictures", lambda _: [picture])
     monkeypatch.setattr(loc_seg_fast, "rendered_pictures", lambda *_: [picture])
-    task = loc_seg_fast.TASK(loc_seg_fast.FastRecipe(batch_size=2, validation_pictures=1))
+    task = loc_seg_fast.TASK(loc_seg_fast.FastRecipe(batch_size=4, validation_pictures=1))
     learner = Learner(task, Process(device=torch.device("cpu")))
     batch = {k: torch.from_numpy(v) for k, v in task.make_batch(np.random.default_rng(0)).items()}
-    losses = [learner.learn(batch, step=step, progress=0.1) for step in range(4)]
+    losses = [learner.learn(batch, step=step, progress=0.002) for step in range(4)]
     assert sum(losses[-1].values()) < sum(losses[0].values())
-    assert all(parameter.grad is None for parameter in learner.model.trunk.parameters())
     assert np.isfinite(learner.validate()[task.criterion])
 
 

@@ -39,7 +39,10 @@ def studio_sample(index: int, split: Split) -> Sample:
     stray = np.full(3, 0.005)
     lighting = replace(
         scene.lighting,
-        **dict.fromkeys(("ambient", "key", "fill", "backdrop"), stray),
+        ambient=stray,
+        key=stray,
+        fill=stray,
+        backdrop=stray,
         lamp=_LAMP * rng.uniform(0.6, 1.2) * distance**2 / hand.look.palm.mean(),
     )
     sensor = Sensor(colour=False, gamma=1.6, blur=0.5, noise=rng.uniform(1, 3))

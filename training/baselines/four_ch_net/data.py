@@ -35,8 +35,8 @@ class Pool[T]:
 
     def draw(self, rng: Generator) -> T:
         for _ in range(_MOST_DRAWS):
-            if items := self.read(self.rows[rng.integers(len(self.rows))]):
-                return items[rng.integers(len(items))]
+            if items := self.read(self.rows[int(rng.integers(len(self.rows)))]):
+                return items[int(rng.integers(len(items)))]
         raise self._unusable()
 
     def spread(self, count: int) -> Iterator[T]:
@@ -92,7 +92,9 @@ def _pools[T](
         ]
     is_test, part = rows >= 0.8 * len(rows), "last fifth"
     if isinstance(stb := samples.dataset, Stb):
-        is_test = np.array([stb.sequence(row).startswith(_STB_TEST_SEQUENCES) for row in rows])
+        is_test = np.array(
+            [stb.sequence(row).startswith(_STB_TEST_SEQUENCES) for row in rows.tolist()]
+        )
         part = f"{_STB_TEST_SEQUENCES} sequences"
     return [
         pool(data.name, samples, rows[~is_test].tolist()),
