@@ -54,7 +54,7 @@ install/.built: .venv/.installed CMakeLists.txt package.xml scripts/build.sh scr
 	scripts/build.sh
 	touch $@
 
-# Fetches the pretrained networks and compiles everything that a node would on its first start.
+# Compiles everything that a node would on its first start.
 build/.warm: install/.built
 	rm -f build/warm-up.jsonl
 	.venv/bin/hand-pose track demo --out build/warm-up.jsonl

@@ -17,7 +17,6 @@ from hand_pose_ros.errors import InputError
 from hand_pose_ros.evaluation.metrics import text_table
 from hand_pose_ros.evaluation.running import track
 from hand_pose_ros.evaluation.scoring import Run
-from hand_pose_ros.networks.pretrained import fetch_pretrained
 from hand_pose_ros.recordings import Frame, ReadOptions, open_recording
 from hand_pose_ros.recordings.pose_files import read_poses
 from hand_pose_ros.tracking import HandTracker, TrackerSettings
@@ -91,7 +90,6 @@ def main() -> None:
     paths = named or sorted(SHARED.glob("*/"))
     if not paths:
         raise InputError(f"there are no recordings in {SHARED}; name one")
-    fetch_pretrained()
     results = {}
     for path in paths:
         results[path.name] = columns = {

@@ -21,10 +21,10 @@ import numpy as np
 from benchmarks.offline import is_offline, run_offline
 from hand_pose_ros.geometry import Camera, Rig, Side
 from hand_pose_ros.geometry.arrays import Array, Image
-from hand_pose_ros.networks.pretrained import fetch_pretrained, pretrained_path
 from hand_pose_ros.recordings import Frame, ReadOptions, open_recording
 from hand_pose_ros.recordings.pose_files import PoseWriter
 from hand_pose_ros.recordings.poses import HandRecord, PoseFrame
+from training.pretrained.files import fetch_pretrained, pretrained_path
 
 _TASK_FILES = {
     "hand_detector.tflite": "palm_detection_full",

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from hand_pose_ros.networks.registry import find_model
+from training.pretrained.models import pretrained_model
 
 _FRESH_WEIGHT = 0.05
 """The usual size of a new layer's weights."""
@@ -15,7 +15,7 @@ _FRESH_WEIGHT = 0.05
 @cache
 def teacher_on(name: str, device: torch.device) -> nn.Module:
     """One of the pretrained networks, frozen."""
-    module = find_model(name).load().requires_grad_(False)
+    module = pretrained_model(name).load().requires_grad_(False)
     return module.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

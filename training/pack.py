@@ -12,12 +12,12 @@ from typing import Any
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.networks.files import cache_folder, replacing
-from hand_pose_ros.networks.pretrained import fetch_pretrained, pretrained_path
 from training.photos import background_paths, load_photos
 from training.photos.sources import SOURCES
 from training.photos.store import crowd_paths, labels_path, read_labels, write_labels
 from training.pictures.photos import WHOLE_SOURCES, pictures_path, real_pictures
 from training.pictures.picture import read_pictures, write_pictures
+from training.pretrained.files import fetch_pretrained, pretrained_path
 
 _CHECKOUT = Path(__file__).parents[1]
 _WHEELS = (

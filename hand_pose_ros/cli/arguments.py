@@ -23,7 +23,6 @@ def make_parser() -> argparse.ArgumentParser:
         command("track", "write the hands in a recording", "%(prog)s INPUT --out FILE [options]")
     )
     _evaluate(command("evaluate", "score the tracking of a recording", "%(prog)s INPUT [options]"))
-    command("fetch", "download the pretrained networks, once", "%(prog)s")
     return parser
 
 

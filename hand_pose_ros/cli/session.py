@@ -42,10 +42,8 @@ class Session:
     def tracker(self) -> "HandTracker":
         # A bad input or calibration is reported before the networks take seconds to load.
         rig = self.recording.rig
-        from hand_pose_ros.networks.pretrained import fetch_pretrained
         from hand_pose_ros.tracking import HandTracker
 
-        fetch_pretrained()
         return HandTracker(rig, self.settings)
 
     def frames(self) -> Generator[Frame]:

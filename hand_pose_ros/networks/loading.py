@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry.arrays import Array
-from hand_pose_ros.networks.registry import find_model
+from hand_pose_ros.networks.registry import Model, find_model
 
 type Device = Literal["auto", "cpu", "cuda"]
 
@@ -28,7 +28,10 @@ def load_network(
 
     It serves one caller at a time. Nothing is downloaded.
     """
-    model = find_model(name, weights)
+    return start_model(find_model(name, weights), batch=batch, device=device, threads=threads)
+
+
+def start_model(model: Model, *, batch: int = 1, device: Device = "auto", threads: int) -> Network:
     if resolve_device(device) == "cuda":
         from hand_pose_ros.networks.torch_engine import TorchEngine
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.networks.checkpoints import load_weights, read_identity
-from hand_pose_ros.networks.pretrained import pretrained_path
 
 if TYPE_CHECKING:
     from torch import nn
@@ -32,17 +31,6 @@ class Architecture:
 
     def build(self) -> "nn.Module":
         return pkgutil.resolve_name(self.factory)(*self.arguments)
-
-
-STAND_INS = {
-    f"{stem}_{size}": Architecture(factory=f"hand_pose_ros.networks.{factory}", arguments=(size,))
-    for stem, factory in [
-        ("palm_detection", "palm_net:PalmNet"),
-        ("hand_landmark", "landmark_net:LandmarkNet"),
-    ]
-    for size in ("full", "lite")
-}
-"""MediaPipe's networks, whose weights are fetched."""
 
 
 def _as_published(factory: str) -> dict[str, Architecture]:
@@ -82,12 +70,7 @@ class Model:
     def load(self) -> "nn.Module":
         """The torch module with its weights, in evaluation mode on the CPU."""
         module = self.architecture.build()
-        if self.name in STAND_INS:
-            from hand_pose_ros.networks.tflite_weights import load_tflite_weights
-
-            load_tflite_weights(module, self.weights)
-        else:
-            load_weights(module, self.weights)
+        load_weights(module, self.weights)
         return module.eval()
 
 
@@ -109,8 +92,6 @@ def find_checkpoints(weights: str) -> dict[str, Path]:
 
 def find_model(name: str, weights: Path | str | None = None) -> Model:
     """The network called `name`, with its usual weights or those of a checkpoint."""
-    if name in STAND_INS and not weights:
-        return Model(name, STAND_INS[name], pretrained_path(name))
     path = Path(weights).expanduser() if weights else SHIPPED_WEIGHTS / f"{name}.safetensors"
     network, configuration = read_identity(path)
     if network != name:

@@ -64,7 +64,9 @@ class Associator:
         if view.presence < self._settings.min_score or (distances > allowed).any():
             return False
         track.views[view.eye] = view
-        return True
+        if view.eye is self._rig.eyes[1]:  # Now and then is enough to watch the calibration.
+            self._match_or_drop_a_view(track)
+        return len(track.views) == 2
 
     def search(self, eye: Eye, found: Sequence[Crop], tracks: list[Track]) -> None:
         """Give the hands that were found in one eye to the tracks, or add new ones."""

@@ -35,7 +35,6 @@ _SCALE_SIGMAS = {DepthSource.HAND_SIZE: 0.07, DepthSource.ASSUMED_LENS: 0.25}
 class Solution:
     fit: Fit
     depth_source: DepthSource
-    match: Match | None
     refinement: Sighting | None
 
     @property
@@ -72,19 +71,18 @@ def solve(track: Track, rig: Rig, images: Images, refine: Refiner | None) -> Sol
     else:
         calibrated = rig.eyes[0].camera.calibrated
         source = DepthSource.HAND_SIZE if calibrated else DepthSource.ASSUMED_LENS
-    return Solution(fit=fit, depth_source=source, match=match, refinement=None)
+    return Solution(fit=fit, depth_source=source, refinement=None)
 
 
 def carry_on(track: Track, rig: Rig, images: Images, refine: Refiner) -> Solution | None:
     """Refine from where the last frames put the hand."""
-    assert track.expectation
-    return _refined(track, track.expectation.skeleton, rig, images, refine)
+    return _refined(track, track.guide(), rig, images, refine)
 
 
 def report(track: Track, solution: Solution, skeleton: Skeleton, rig: Rig) -> Hand:
     """The hand as users get it, for the smoothed skeleton."""
     assert track.id is not None
-    left, match = rig.eyes[0], solution.match
+    left, match = rig.eyes[0], track.match
     return Hand(
         id=track.id,
         side=skeleton.side,
@@ -95,7 +93,7 @@ def report(track: Track, solution: Solution, skeleton: Skeleton, rig: Rig) -> Ha
         sigma=_sigma(track, solution),
         pixels=left.project(skeleton.joints),
         angles=skeleton.reported_angles,
-        measured_joints=_measured_joints(solution),
+        measured_joints=_measured_joints(solution, match),
         eye_disagreement=np.abs(match.row_errors).mean() * left.camera.fy if match else None,
         refined=solution.refinement is not None,
     )
@@ -118,19 +116,17 @@ def _refined(
         fit = track.fit(guide, [sighting, *views])
         if not _is_in_front(fit):
             break
-        solution = Solution(
-            fit=fit, depth_source=DepthSource.STEREO, match=track.match, refinement=sighting
-        )
+        solution = Solution(fit=fit, depth_source=DepthSource.STEREO, refinement=sighting)
         if track.expectation and norm(fit.skeleton.joints - guide.joints).mean() < _SETTLED_MOVE:
             break
         guide = fit.skeleton
     return solution
 
 
-def _measured_joints(solution: Solution) -> Array | None:
+def _measured_joints(solution: Solution, match: Match | None) -> Array | None:
     if solution.refinement:
         return solution.refinement.points(bone_total=0)
-    return solution.match.points if solution.match else None
+    return match.points if match else None
 
 
 def _is_in_front(fit: Fit) -> bool:

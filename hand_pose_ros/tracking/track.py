@@ -1,13 +1,14 @@
 """One hand through time: its side, its shape and its motion."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hand_pose_ros.geometry import Side
 from hand_pose_ros.geometry.arrays import Array, unit
-from hand_pose_ros.geometry.kinematics import Skeleton
+from hand_pose_ros.geometry.kinematics import POSE_SIZE, Skeleton
 from hand_pose_ros.geometry.rig import Eye
 from hand_pose_ros.geometry.skeleton import TYPICAL_HAND_LENGTH
 from hand_pose_ros.tracking.estimate import TYPICAL_BONE_TOTAL, View
@@ -20,8 +21,9 @@ from hand_pose_ros.tracking.smoothing import PoseFilter
 _POOR_COST = 90.0
 """Squared sigmas for each sighting, above which the fit may be stuck and is tried afresh."""
 _FRESH_ITERATIONS = 20
-_LONGEST_CARRY = 0.5
-"""Seconds after which both eyes are matched again, which also watches the calibration."""
+_GUIDE_SLACK = np.r_[[1.0] * 3, [0.3] * (POSE_SIZE - 3)]
+"""A guide stays nearer to the last refined pose, which knew more than a view does."""
+_GUIDE_ITERATIONS = 1
 _SHORTEST_LOOK_PERIOD = 0.025
 """Seconds. A faster camera gains nothing from more views."""
 _MAX_SIDE_EVIDENCE = 20.0
@@ -58,7 +60,6 @@ class Track:
         self.is_clear = False
         """Whether the refiner saw the hand well in both eyes, in the last frame."""
         self._kept: dict[Eye, _KeptView] = {}
-        self._last_match = -np.inf
         self._filter: PoseFilter | None = None
 
     @property
@@ -73,8 +74,7 @@ class Track:
 
     def begin_frame(self, stamp: float, *, may_carry: bool) -> None:
         self.expectation = self._filter.expect(stamp) if self._filter else None
-        is_matched = len(self._kept) == 2 and stamp - self._last_match < _LONGEST_CARRY
-        self.is_carried = may_carry and self.is_clear and is_matched
+        self.is_carried = may_carry and self.is_clear and len(self._kept) == 2
         self.views, self.match, self.is_clear = {}, None, False
         if self.is_carried and self.expectation:
             joints = self.expectation.skeleton.joints
@@ -111,6 +111,19 @@ class Track:
         fits.append(self.fit(start, sightings, iterations=_FRESH_ITERATIONS))
         return min(fits, key=lambda fit: fit.cost)
 
+    def guide(self) -> Skeleton:
+        """The expected pose, drawn towards the views so that the refiner's errors do not add up."""
+        assert self.expectation
+        firm = replace(self.expectation, pose_sigma=self.expectation.pose_sigma * _GUIDE_SLACK)
+        sightings = [view.sighting for view in self.views.values()]
+        return fit_skeleton(
+            firm.skeleton,
+            sightings,
+            shape=self.shape,
+            expectation=firm,
+            iterations=_GUIDE_ITERATIONS,
+        ).skeleton
+
     def fit(self, start: Skeleton, sightings: Sequence[Sighting], *, iterations: int = 6) -> Fit:
         return fit_skeleton(
             start, sightings, shape=self.shape, expectation=self.expectation, iterations=iterations
@@ -122,7 +135,6 @@ class Track:
         evidence = self._side_evidence + np.mean([*map(self.agreement, self.views.values())])
         self._side_evidence = min(float(evidence), _MAX_SIDE_EVIDENCE)
         self.is_measured |= in_stereo
-        self._last_match = stamp if self.match else self._last_match
         if in_stereo or not self.is_measured:
             self.shape.learn(fit.skeleton.shape, fit.shape_information)
         if self._filter is None or self.expectation is None:

@@ -179,7 +179,7 @@ class HandTracker:
                 del solutions[track]
         for track in carried:
             if track not in solutions:
-                track.views, track.is_carried = {}, False
+                track.views, track.match, track.is_carried = {}, None, False
         return solutions
 
     def _is_search_due(self, followed: Sequence[Track]) -> bool:

@@ -14,7 +14,7 @@ def test_the_peer_refuses_to_load_where_it_could_send_its_usage_metrics():
     if is_offline():
         pytest.skip("this machine has no network")
     with pytest.raises(RuntimeError, match="only without a network"):
-        Peer(1, unrelated=False)
+        Peer(1, unrelated=False, hands=1)
 
 
 def test_the_peer_scores_its_known_error_on_the_stb_pair(shared):

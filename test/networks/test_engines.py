@@ -18,8 +18,9 @@ from hand_pose_ros.networks.torch_engine import TorchEngine
 SECOND_START = """
 import sys
 import numpy as np
-from hand_pose_ros.networks import LandmarkEstimator
-LandmarkEstimator(device="auto" if sys.argv[1] == "cpu" else "cpu")(np.zeros((2, 224, 224, 3)))
+from hand_pose_ros.networks import load_network
+network = load_network("loc_seg", device="auto" if sys.argv[1] == "cpu" else "cpu")
+network(np.zeros((2, 160, 224, 3)))
 sys.exit("torch" in sys.modules)
 """
 
@@ -74,7 +75,6 @@ def test_torch_takes_several_inputs_with_any_number_of_rows(mixer_weights, devic
     assert_runs_mixer(TorchEngine(module, batch=2, device=device), mixer_weights)
 
 
-@pytest.mark.usefixtures("pretrained")
 @pytest.mark.parametrize("name", sorted(registry.TRAINED))
 def test_a_shipped_network_gives_the_same_in_both_engines(name):
     module, rng = find_model(name).load(), np.random.default_rng(0)
@@ -89,7 +89,6 @@ def test_a_shipped_network_gives_the_same_in_both_engines(name):
         assert np.abs(ours - theirs).mean() < 0.05 * (np.abs(theirs).mean() + 1)
 
 
-@pytest.mark.usefixtures("pretrained")
 @pytest.mark.parametrize(
     "architecture",
     [
@@ -151,9 +150,8 @@ def test_asking_for_cuda_without_it_is_an_error(mixer_weights):
         load_network("mixer", device="cuda", weights=mixer_weights)
 
 
-@pytest.mark.usefixtures("pretrained")
 def test_a_second_start_imports_no_torch_and_opens_no_internet_socket(tmp_path):
-    load_network("hand_landmark_full", device="cpu")
+    load_network("loc_seg", device="cpu")
     command = [sys.executable, "-c", SECOND_START, loading.resolve_device("auto")]
     trace = tmp_path / "trace"
     if shutil.which("strace"):

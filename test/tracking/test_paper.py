@@ -6,7 +6,6 @@ from bright_hands import open_hand, pictures_of, stereo_rig
 from hand_pose_ros.networks.bi_pose_ren.paper import PaperBiPoseRen
 from hand_pose_ros.networks.bi_pose_ren.paper_crops import JOINTS, network_input, segment
 from hand_pose_ros.networks.checkpoints import Identity, save_weights
-from hand_pose_ros.networks.pretrained import fetch_pretrained
 from hand_pose_ros.networks.registry import find_model
 from hand_pose_ros.recordings import open_recording
 from hand_pose_ros.tracking import HandTracker, TrackerSettings
@@ -62,7 +61,6 @@ def test_a_paper_checkpoint_gives_in_the_tracker_what_it_gives_in_torch(settings
 
 
 def test_the_tracker_marks_the_joints_that_a_paper_checkpoint_lacks(settings, shared):
-    fetch_pretrained()
     with open_recording(shared / "recordings/rendered-infrared") as recording:
         frame = next(iter(recording))
     (hand,) = HandTracker(frame.rig, settings).update(frame.images, 0.0)

@@ -10,7 +10,6 @@ from hand_pose_ros.geometry.skeleton import bone_lengths
 from hand_pose_ros.networks.checkpoints import Identity, save_weights
 from hand_pose_ros.networks.four_ch_net.framing import frame_hand
 from hand_pose_ros.networks.four_ch_net.paper import PaperFourChNet
-from hand_pose_ros.networks.pretrained import fetch_pretrained
 from hand_pose_ros.recordings import open_recording
 from hand_pose_ros.tracking import TrackerSettings
 from hand_pose_ros.tracking.loading import load_estimator
@@ -23,7 +22,6 @@ from training.tasks.four_ch_net_paper import true_heatmaps
 
 @pytest.fixture(scope="module")
 def shipped():
-    fetch_pretrained()
     return load_estimator(TrackerSettings(threads=1))
 
 

@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 from hand_pose_ros.geometry import Side
-from hand_pose_ros.networks.pretrained import fetch_pretrained
 from training import pack
 from training.__main__ import main
 from training.photos import Photo, store
 from training.photos.sources import SOURCES
 from training.pictures.photos import pictures_path
 from training.pictures.picture import Picture, write_pictures
+from training.pretrained.files import fetch_pretrained
 from training.synthetic import template
 
 USES_THE_PACK = """
 import carried, training.synthetic.template as mesh
-from hand_pose_ros.networks.pretrained import pretrained_path
+from training.pretrained.files import pretrained_path
 from training.photos import load_photos
 from training.pictures.photos import real_pictures
 assert load_photos() and real_pictures("training") and mesh.CACHE_FILE.exists()

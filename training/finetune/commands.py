@@ -10,7 +10,6 @@ from tqdm import tqdm
 from hand_pose_ros.cli.options import add_options, settings_from
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.networks.files import replacing
-from hand_pose_ros.networks.pretrained import fetch_pretrained
 from hand_pose_ros.networks.registry import find_checkpoints, find_model
 from hand_pose_ros.recordings.options import ReadOptions
 from hand_pose_ros.tracking.settings import TrackerSettings
@@ -46,7 +45,6 @@ def _finetune(arguments: argparse.Namespace) -> None:
     recipe = change_recipe(FinetuneRecipe, arguments.set)
     settings = settings_from(arguments, TrackerSettings)
     start = find_model("four_ch_net", find_checkpoints(settings.weights).get("four_ch_net")).weights
-    fetch_pretrained()
 
     with replacing(out) as result, TemporaryDirectory() as run, join(settings.device) as process:
         frames, source = _labelled_crops(arguments, settings)

@@ -11,7 +11,7 @@ from hand_pose_ros.geometry.skeleton import JOINT_COUNT
 from hand_pose_ros.networks.four_ch_net.framing import as_colour, frame_hand
 from training.samples import Sample
 
-STORED_SIZE = 192
+STORED_SIZE = 256
 """Leaves room to frame the hand imperfectly."""
 MASK_SIZE = STORED_SIZE // 2
 

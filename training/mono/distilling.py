@@ -7,13 +7,13 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from hand_pose_ros.geometry.skeleton import JOINT_COUNT
-from hand_pose_ros.networks import LandmarkEstimator
-from hand_pose_ros.networks.convention import DEPTH_SCALE, JOINTS_FROM_LANDMARKS
 from hand_pose_ros.networks.four_ch_net import SIZE
 from hand_pose_ros.networks.four_ch_net.fast import UNIT, Trunk
 from hand_pose_ros.networks.layers import rgb_planes
 from training.imitation import departure, teacher_on
 from training.mono.stages import Outputs
+from training.pretrained.convention import DEPTH_SCALE, JOINTS_FROM_LANDMARKS
+from training.pretrained.landmark_estimator import LandmarkEstimator
 
 _TEACHER, _TEACHER_SIZE = "hand_landmark_full", LandmarkEstimator.SIZE
 

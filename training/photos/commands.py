@@ -9,12 +9,12 @@ import cv2
 from tqdm import tqdm
 
 from hand_pose_ros.networks.files import replacing
-from hand_pose_ros.networks.pretrained import fetch_pretrained
 from training.photos import store
 from training.photos.repositories import list_photos, open_repository, read_photos
 from training.photos.sources import SOURCES, Source
 from training.photos.teacher import Teacher
 from training.pictures.photos import WHOLE_SOURCES, store_pictures
+from training.pretrained.files import fetch_pretrained
 
 _CROWD_SOURCE, _CROWD_COUNT = "open-images-test", 250
 
@@ -29,6 +29,7 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _prepare(arguments: argparse.Namespace) -> None:
+    fetch_pretrained()
     for source in SOURCES:
         if source.use == "backgrounds":
             result = copy_backgrounds(source, clones=arguments.clones)

@@ -11,8 +11,9 @@ import numpy as np
 from hand_pose_ros.geometry import Side
 from hand_pose_ros.geometry.arrays import Array, Image, norm, unit
 from hand_pose_ros.geometry.skeleton import MIDDLE_KNUCKLE, WRIST, hand_length
-from hand_pose_ros.networks import LandmarkEstimator, PalmDetector
 from training.photos.store import Photo
+from training.pretrained.landmark_estimator import LandmarkEstimator
+from training.pretrained.palm_detector import PalmDetector
 
 WINDOW_SPAN = 1.8
 """A stored window's side, in hand lengths."""

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from hand_pose_ros.geometry.arrays import Array, homogeneous, norm
-from hand_pose_ros.networks import Palm, PalmDetector
 from hand_pose_ros.networks.loc_seg.fast import MASK_STRIDE
 from hand_pose_ros.networks.loc_seg.inputs import FAST_SIZE, fitting, warped
+from hand_pose_ros.networks.loc_seg.palms import PALM_JOINTS, Palm
 from training.pictures.picture import HAND, UNKNOWN, Picture
 from training.synthetic.cameras import log_uniform
 
@@ -75,7 +75,7 @@ def tally(found: Sequence[Palm], labels: dict[str, Array]) -> tuple[int, int]:
 
 def _palm(pixels: Array) -> Array:
     """The pretrained detector's boxes are about as wide as their points lie apart."""
-    points = pixels[list(PalmDetector.JOINTS)]
+    points = pixels[list(PALM_JOINTS)]
     side = max(_diameter(points), _diameter(pixels) / 2)
     return np.vstack([(points.min(axis=0) + points.max(axis=0)) / 2, (side, side), points])
 

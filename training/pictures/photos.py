@@ -11,12 +11,12 @@ from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry.arrays import Array, Image
 from hand_pose_ros.geometry.skeleton import BONES, PALM, bone_lengths
 from hand_pose_ros.networks.files import cache_folder
-from hand_pose_ros.networks.pretrained import fetch_pretrained
 from training.photos.repositories import list_photos, open_repository, read_photos
 from training.photos.sources import SOURCES, Source, Use
 from training.photos.store import decode_jpeg
 from training.photos.teacher import Teacher
 from training.pictures.picture import HAND, UNKNOWN, Picture, read_pictures, write_pictures
+from training.pretrained.files import fetch_pretrained
 
 WHOLE_SOURCES = tuple(source for source in SOURCES if not source.margin)
 """Those whose photos show more than a hand."""

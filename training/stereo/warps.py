@@ -7,9 +7,9 @@ from numpy.random import Generator
 from hand_pose_ros.geometry.arrays import Array, Image, homogeneous, unit
 from hand_pose_ros.geometry.skeleton import BONES, MIDDLE_KNUCKLE, PALM, TYPICAL_HAND_LENGTH, WRIST
 from hand_pose_ros.networks.bi_pose_ren.regions import CROP_SIZE, CROP_SPAN
-from hand_pose_ros.networks.convention import JOINTS_FROM_LANDMARKS
 from training.parallel import on_all_cores
 from training.photos import Photo, balanced_chances, load_photos
+from training.pretrained.convention import JOINTS_FROM_LANDMARKS
 from training.stereo.pairs import PAIR
 
 # In hand lengths.

@@ -14,7 +14,7 @@ from hand_pose_ros.networks.bi_pose_ren.regions import REGION
 from hand_pose_ros.networks.finger_fusion import FingerFusion
 
 _CELLS = 8
-_STREAM_WIDTH, _REGION_WIDTH, _CONTEXT_WIDTH = 16, 48, 64
+_STREAM_WIDTH, _REGION_WIDTH = 16, 48
 _GUIDE_FEATURES = 10
 _PARENTS = [MIDDLE_KNUCKLE, *BONES[:, 0].tolist()]
 _CHILDREN = [MIDDLE_KNUCKLE, *(joint + (joint % 4 > 0) for joint in range(1, JOINT_COUNT))]
@@ -34,10 +34,11 @@ class FastBiPoseRen(nn.Module):
         self.joint_embedding = nn.Parameter(0.1 * torch.randn(JOINT_COUNT, _REGION_WIDTH))
         self.embed_guide = nn.Linear(_GUIDE_FEATURES, _REGION_WIDTH)
         self.embed_layout = nn.Linear(4, _REGION_WIDTH, bias=False)
-        self.context = _Context()
-        self.merge = nn.Conv2d(_REGION_WIDTH, _REGION_WIDTH, 3, padding=1)
+        self.context = nn.ModuleList(
+            nn.Conv2d(_REGION_WIDTH, _REGION_WIDTH, 3, padding=1) for _ in range(3)
+        )
         self.vote = nn.Linear(_REGION_WIDTH, 5)
-        self.fusion = FingerFusion(2 * _REGION_WIDTH + 3 + _GUIDE_FEATURES, width=192)
+        self.fusion = FingerFusion(2 * _REGION_WIDTH + 3 + _GUIDE_FEATURES, width=128)
         self.neighbours = nn.Buffer(torch.tensor([_PARENTS, _CHILDREN]).T, persistent=False)
         nn.init.zeros_(self.vote.weight)
         nn.init.zeros_(self.vote.bias)
@@ -67,8 +68,8 @@ class FastBiPoseRen(nn.Module):
         hints = (self.joint_embedding + self.embed_guide(geometry))[:, :, None, None]
         hints = hints + self.embed_layout(_bone_layout(geometry))
         cells = cells + hints.flatten(0, 1).permute(0, 3, 1, 2).to(cells.dtype)
-        cells = cells + self.context(F.relu(cells))
-        cells = cells + self.merge(F.relu(cells))
+        for layer in self.context:
+            cells = cells + layer(F.relu(cells))
 
         cells = F.relu(cells).permute(0, 2, 3, 1).reshape(-1, _CELLS**2, _REGION_WIDTH)
         votes = self.vote(cells).float()
@@ -83,28 +84,6 @@ class FastBiPoseRen(nn.Module):
         fused = self.fusion(torch.cat([summary, local / 2, geometry], dim=-1)).float()
         trust = 1 + _for_each_axis(fused[..., :2])
         return trust * local + fused[..., 2:5], fused[..., 5:7], local
-
-
-class _Context(nn.Module):
-    """Looks over a whole region at half the resolution, and hears what the other regions hold."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.halve = nn.Conv2d(_REGION_WIDTH, _CONTEXT_WIDTH, 3, stride=2, padding=1)
-        self.tell = nn.Linear(_CONTEXT_WIDTH * (_CELLS // 2) ** 2, _CONTEXT_WIDTH)
-        self.between_joints = nn.Linear(JOINT_COUNT, 2 * JOINT_COUNT)
-        self.hear = nn.Linear(3 * _CONTEXT_WIDTH, _CONTEXT_WIDTH)
-        self.widen = nn.Conv2d(_CONTEXT_WIDTH, _CONTEXT_WIDTH, 3, padding=1)
-        self.enlarge = nn.Conv2d(_CONTEXT_WIDTH, 4 * _REGION_WIDTH, 1)
-
-    def forward(self, cells: Tensor) -> Tensor:
-        coarse = self.halve(cells)
-        told = F.relu(self.tell(F.relu(coarse).flatten(1))).view(-1, JOINT_COUNT, _CONTEXT_WIDTH)
-        others = self.between_joints(told.transpose(1, 2)).transpose(1, 2).chunk(2, dim=1)
-        heard = self.hear(torch.cat([told, *others], dim=-1))
-        coarse = coarse + heard.view(-1, _CONTEXT_WIDTH, 1, 1)
-        coarse = coarse + self.widen(F.relu(coarse))
-        return F.pixel_shuffle(self.enlarge(F.relu(coarse)), 2)
 
 
 def _ticks(count: int, spacing: float, like: Tensor) -> Tensor:

@@ -78,7 +78,7 @@ class Stages(nn.Module):
         self.whole_hand = nn.Linear(_POOLED_WIDTH, 128)
         self.hand_to_joints = nn.Linear(128, JOINT_COUNT * _GLOBAL_WIDTH)
         self.fusion = FingerFusion(_FINE_WIDTH + _GLOBAL_WIDTH + 6, width=128)
-        self.first_log_scales = nn.Buffer(torch.tensor([1.0, 2.0]), persistent=False)
+        self.first_log_scales = nn.Buffer(torch.tensor([1.5, 2.5]), persistent=False)
         nn.init.zeros_(self.heatmaps.weight)
         nn.init.zeros_(self.heatmaps.bias)
 

@@ -15,7 +15,7 @@ class Pose(NamedTuple):
 
     def relative(self) -> Tensor:
         """Equation 3."""
-        return self.canonical @ self.rotation.mT
+        return self.canonical @ self.rotation.transpose(1, 2)
 
 
 class PoseLayer(nn.Module):

@@ -6,14 +6,14 @@ from hand_pose_ros.networks.loc_seg.fast import FastLocSeg
 from hand_pose_ros.networks.loc_seg.inputs import fitting, warped
 from hand_pose_ros.networks.loc_seg.palms import ANCHORS
 from hand_pose_ros.networks.loc_seg.regions import hand_regions
-from hand_pose_ros.networks.registry import find_model
+from training.pretrained.models import pretrained_model
 
 
 @pytest.mark.usefixtures("pretrained")
 def test_an_untrained_head_leaves_the_detectors_answer_alone():
     torch.manual_seed(0)
     model = FastLocSeg().eval()
-    detector = find_model("palm_detection_lite").load()
+    detector = pretrained_model("palm_detection_lite").load()
     model.trunk.load_state_dict(detector.state_dict())
     image = model.example_inputs(1)[0].random_(256)
     offsets, logits, _ = model(image)

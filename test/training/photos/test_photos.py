@@ -8,12 +8,12 @@ import pytest
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.geometry import Side
 from hand_pose_ros.geometry.arrays import norm
-from hand_pose_ros.networks.pretrained import fetch_pretrained
 from training.photos import Photo, background_paths, load_photos, store
 from training.photos.commands import copy_backgrounds
 from training.photos.repositories import list_photos, open_repository, read_photos
 from training.photos.sources import SOURCES
 from training.photos.teacher import Teacher
+from training.pretrained.files import fetch_pretrained
 
 
 def jpeg(shade):

@@ -5,13 +5,13 @@ import torch
 
 from hand_pose_ros.errors import InputError
 from hand_pose_ros.networks.loc_seg.palms import ANCHORS, likely_palms
-from hand_pose_ros.networks.pretrained import fetch_pretrained
 from training.learner import Learner
 from training.mono.examples import stacked
 from training.pictures.palms import example, random_view, tally
 from training.pictures.photos import real_pictures, rough_mask
 from training.pictures.picture import HAND, UNKNOWN, Picture, read_pictures, write_pictures
 from training.pictures.renders import rendered_pictures
+from training.pretrained.files import fetch_pretrained
 from training.processes import Process
 from training.tasks import loc_seg_fast
 

@@ -4,12 +4,14 @@ import cv2
 import numpy as np
 import pytest
 
-from hand_pose_ros.networks import LandmarkEstimator, PalmDetector, load_network
+from hand_pose_ros.networks.loading import start_model
+from hand_pose_ros.networks.loc_seg.palms import PALM_JOINTS, decode_palms
 from hand_pose_ros.networks.openvino_import import openvino
-from hand_pose_ros.networks.palm_detector import decode_palms
-from hand_pose_ros.networks.pretrained import pretrained_path
-from hand_pose_ros.networks.registry import STAND_INS, find_model
 from hand_pose_ros.networks.torch_engine import TorchEngine
+from training.pretrained.files import pretrained_path
+from training.pretrained.landmark_estimator import LandmarkEstimator
+from training.pretrained.models import ARCHITECTURES, pretrained_model
+from training.pretrained.palm_detector import PalmDetector
 
 pytestmark = pytest.mark.usefixtures("pretrained")
 
@@ -20,12 +22,12 @@ def blotches(name, count):
     return np.array([cv2.resize(image, (size, size)) for image in coarse])
 
 
-@pytest.mark.parametrize("name", STAND_INS)
+@pytest.mark.parametrize("name", ARCHITECTURES)
 def test_a_torch_module_gives_its_tflite_files_outputs(name):
     images = blotches(name, 2)
     settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
     reference = openvino.Core().compile_model(pretrained_path(name), "CPU", settings)
-    outputs = TorchEngine(find_model(name).load(), batch=1, device="cpu")(images)
+    outputs = TorchEngine(pretrained_model(name).load(), batch=1, device="cpu")(images)
     for row, image in enumerate(images):
         expected = reference(image[None, ..., ::-1] / np.float32(255)).to_tuple()
         for ours, theirs in zip(outputs, expected, strict=True):
@@ -36,10 +38,10 @@ def test_a_torch_module_gives_its_tflite_files_outputs(name):
 
 @pytest.mark.parametrize("name", ["palm_detection_full", "hand_landmark_full"])
 def test_the_engines_agree_in_f32(name, monkeypatch):
-    monkeypatch.setitem(STAND_INS, name, replace(STAND_INS[name], needs_f32=True))
+    monkeypatch.setitem(ARCHITECTURES, name, replace(ARCHITECTURES[name], needs_f32=True))
     images = blotches(name, 3)
-    expected = TorchEngine(find_model(name).load(), batch=1, device="cpu")(images)
-    outputs = load_network(name, batch=2, device="cpu")(images)
+    expected = TorchEngine(pretrained_model(name).load(), batch=1, device="cpu")(images)
+    outputs = start_model(pretrained_model(name), threads=2, batch=2, device="cpu")(images)
     for ours, theirs in zip(outputs, expected, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4 * np.abs(theirs).max(), strict=True)
 
@@ -50,7 +52,7 @@ def test_overlapping_anchors_merge_into_one_palm():
     # Two anchors to a cell and 24 cells to a row: the cells at (row 1, column 2) and (1, 3).
     logits[[52, 54]] = 1.0
     logits[-1] = 3.0
-    corner, merged = decode_palms(offsets, logits, min_score=0.5)
+    corner, merged = decode_palms(offsets, logits, min_score=0.5, anchors=PalmDetector.ANCHORS)
     assert (corner.score, merged.score) == pytest.approx((0.9526, 0.7311), abs=1e-4)
     np.testing.assert_allclose(corner.box, [163.5, 163.5, 203.5, 203.5])
     np.testing.assert_allclose(merged.keypoints, [[23.5, 11.5]] * 7)
@@ -82,7 +84,9 @@ def test_a_real_hand_is_found_on_its_own_side(shared, recording, right):
     assert found.presence.min() > 0.9
     assert list(found.right > 0.5) == [right, not right]
     in_image = (found.pixels[0] - 111.5) * span / 224 + keypoints[2]
-    assert np.abs(in_image[list(PalmDetector.JOINTS)] - keypoints).mean() < 0.05 * span
+    assert np.abs(in_image[list(PALM_JOINTS)] - keypoints).mean() < 0.05 * span
     assert (found.pixels[0, :, 0] + found.pixels[1, :, 0]).mean() == pytest.approx(223, abs=2)
-    exact = TorchEngine(find_model("hand_landmark_full").load(), batch=1, device="cpu")(crop[None])
+    exact = TorchEngine(pretrained_model("hand_landmark_full").load(), batch=1, device="cpu")(
+        crop[None]
+    )
     assert np.abs(exact[0].reshape(21, 3)[:, :2] - 0.5 - found.pixels[0]).mean() < 0.5

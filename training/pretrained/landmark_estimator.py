@@ -1,13 +1,14 @@
 """Estimates a hand's joints with MediaPipe's pretrained landmark network."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hand_pose_ros.geometry.arrays import Array, Image
-from hand_pose_ros.networks.convention import DEPTH_SCALE
-from hand_pose_ros.networks.loading import Device, load_network
+from hand_pose_ros.networks.loading import start_model
+from training.pretrained.convention import DEPTH_SCALE
+from training.pretrained.models import pretrained_model
 
 
 class Landmarks(NamedTuple):
@@ -30,11 +31,9 @@ class LandmarkEstimator:
 
     SIZE = 224
 
-    def __init__(
-        self, *, size: Literal["full", "lite"] = "full", device: Device = "auto", threads: int = 2
-    ) -> None:
-        name = f"hand_landmark_{size}"
-        self._network = load_network(name, batch=2, device=device, threads=threads)
+    def __init__(self, *, threads: int = 2) -> None:
+        model = pretrained_model("hand_landmark_full")
+        self._network = start_model(model, batch=2, threads=threads)
 
     def __call__(self, crops: Sequence[Image]) -> Landmarks:
         """Takes one or more BGR crops `SIZE` pixels square."""

@@ -36,7 +36,7 @@ def pretrained_path(name: str) -> Path:
     if not _is_intact(name):
         raise InputError(
             f"the pretrained network {_path(name)} is missing or damaged; "
-            "run `hand-pose fetch` once, with a network connection"
+            "run `python -m training photos` once, with a network connection"
         )
     return _path(name)
 

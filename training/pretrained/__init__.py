@@ -1,0 +1,1 @@
+"""MediaPipe's networks: where the trunks start from, and what labels the real photos."""
