@@ -50,7 +50,8 @@ def _record(run: _Step) -> _Step:
             run()
     torch.cuda.current_stream().wait_stream(stream)
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    # The tracker's other thread may be running another network meanwhile.
+    with torch.cuda.graph(graph, capture_error_mode="thread_local"):
         outputs = run()
 
     def replay() -> tuple[Tensor, ...]:
