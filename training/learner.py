@@ -4,12 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
+from hand_pose_ros.networks.checkpoints import load_weights
 from training.cuda_graphs import Replayed
 from training.processes import Process
 from training.task import Batch, Task
@@ -27,10 +29,12 @@ class _Objective(nn.Module):
 
 
 class Learner:
-    def __init__(self, task: Task, process: Process) -> None:
+    def __init__(self, task: Task, process: Process, *, weights: Path | None = None) -> None:
         self._task, self._process = task, process
         torch.manual_seed(task.recipe.seed)
         self.model = task.build_model().to(process.device)
+        if weights:  # Before the optimiser is made, because a layer's rate may follow its size.
+            load_weights(self.model, weights)
         for layer in self.model.modules():
             if isinstance(layer, nn.Conv2d):
                 layer.to(memory_format=torch.channels_last)

@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from hand_pose_ros.errors import InputError
-from hand_pose_ros.networks.checkpoints import load_weights, read_identity
+from hand_pose_ros.networks.checkpoints import read_identity
 from training.batches import batches
 from training.learner import Learner
 from training.monitor import Monitor
@@ -29,19 +29,17 @@ class Trainer:
     ) -> None:
         self._task, self._process = task, process
         self.folder = RunFolder(folder, task, processes=process.count)
-        self.learner = Learner(task, process)
+        if weights and (held := read_identity(weights)) != task.identity:
+            raise InputError(
+                f"expected weights for {' '.join(task.identity)}, "
+                f"but {weights} holds {' '.join(held)}"
+            )
+        self.learner = Learner(task, process, weights=weights)
         self.standing = Standing()
         self._saved_at = time.monotonic()
         if state := process.from_leader(self.folder.read_state() if process.leads else None):
             self.standing, learner_state = state
             self.learner.load_state_dict(learner_state)
-        elif weights:
-            if (held := read_identity(weights)) != task.identity:
-                raise InputError(
-                    f"expected weights for {' '.join(task.identity)}, "
-                    f"but {weights} holds {' '.join(held)}"
-                )
-            load_weights(self.learner.model, weights)
 
     @property
     def finished(self) -> bool:
