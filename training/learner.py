@@ -13,6 +13,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from hand_pose_ros.networks.checkpoints import load_weights
 from training.cuda_graphs import Replayed
+from training.depthwise import FastDepthwiseGradients
 from training.processes import Process
 from training.task import Batch, Task
 
@@ -81,7 +82,7 @@ class Learner:
 
     def _losses_and_gradients(self) -> dict[str, Tensor]:
         """The loss's terms, and last the gradient's norm."""
-        with self._autocast():
+        with self._autocast(), FastDepthwiseGradients():
             terms = self._objective(self._batch)
         values = torch.stack([term.float() for term in terms.values()])
         self._optimizer.zero_grad(set_to_none=not self._is_recorded)
