@@ -4,12 +4,15 @@ python -m benchmarks.speed [--keep FOLDER] [tracker options]
 """
 
 import argparse
-import cProfile
-import pstats
-from collections.abc import Sequence
+import pkgutil
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -34,12 +37,12 @@ _CASES = {
 }
 """The hands in view, and whether to use one eye."""
 _STEPS = {
-    "Search": ("association.py", "search"),
-    "Follow: crop and 4CHNet": ("association.py", "_look"),
-    "Refine: crops and Bi-Pose-REN": ("refine.py", "__call__"),
-    "Fit": ("fit.py", "fit_skeleton"),
-    "Smooth and report": ("tracker.py", "_advance"),
-    "Within all these, the networks": ("_engine.py", "__call__"),
+    "Find: LocSeg": "tracking.find:FastFinder.__call__",
+    "Estimate: crops and 4CHNet": "tracking.estimate:FastEstimator.__call__",
+    "Refine: crops and Bi-Pose-REN": "tracking.refine:FastRefiner.__call__",
+    "Fit": "tracking.track:fit_skeleton",
+    "Smooth and report": "tracking.tracker:HandTracker._advance",
+    "Within these, OpenVINO": "networks.openvino_engine:OpenVinoEngine.__call__",
 }
 
 
@@ -113,20 +116,27 @@ def compare_devices(tracker: HandTracker, frames: Sequence[Frame]) -> None:
 
 
 def profile(tracker: HandTracker, frames: Sequence[Frame]) -> None:
-    """The profiler slows Python and not the networks, so their share is understated."""
-    profiler = cProfile.Profile()
-    profiler.runcall(run, tracker, frames)
-    entries = pstats.Stats(profiler).stats  # type: ignore[attr-defined]
+    """Steps overlap on the tracker's two threads, so their shares may add up to more than all."""
+    seconds: defaultdict[str, float] = defaultdict(float)
 
-    def seconds(file: str, function: str) -> float:
-        return sum(
-            cumulative
-            for (path, _, name), (_, _, _, cumulative, _) in entries.items()
-            if path.endswith(file) and name == function
-        )
+    def timed(step: str, function: Callable) -> Callable:
+        def call(*arguments: object, **options: object) -> object:
+            start = time.perf_counter()
+            result = function(*arguments, **options)
+            seconds[step] += time.perf_counter() - start
+            return result
 
-    for step, place in _STEPS.items():
-        print(f"{step:32}{seconds(*place) / seconds('tracker.py', 'update'):5.0%}")
+        return call
+
+    with ExitStack() as stack:
+        for step, name in _STEPS.items():
+            function = pkgutil.resolve_name(f"hand_pose_ros.{name}")
+            target = f"hand_pose_ros.{name.replace(':', '.')}"
+            stack.enter_context(patch(target, timed(step, function)))
+        total = sum(tracked.seconds for tracked in run(tracker, frames))
+    for step in _STEPS:
+        each = 1e3 * seconds[step] / len(frames)
+        print(f"{step:32}{each:5.1f} ms{seconds[step] / total:6.0%}")
 
 
 def main() -> None:
