@@ -37,8 +37,9 @@ _LEAST_REACH = 7.0
 """Pixels: even the smallest palm has anchors this near."""
 _POINT_WEIGHTS = torch.tensor([2.0, 2.0, 1.0, 0.2, 1.0, 0.2, 0.2, 0.2, 0.2])
 """The centre, the size, the wrist and the middle knuckle decide a crop."""
-_STRAY_WEIGHT = 0.15
-"""Keeps the scores on the pretrained detector's scale, so that one threshold suits both."""
+_STRAY_WEIGHT = 0.3
+_EMPTY_LOGIT = -1.5
+"""Below this, the teacher is taken to see no palm."""
 _BACKGROUND_SHARE = 0.12
 _PHOTO_ZOOMS, _RENDER_ZOOMS = (0.28, 1.3), (0.85, 1.6)
 """The photos show only large hands."""
@@ -110,7 +111,10 @@ class FastLocSegTask(Task[FastRecipe]):
         features = model.trunk.features(rgb_planes(batch["image"]))
         offsets, logits, mask = (output.float() for output in model.corrected(*features))
         teacher: Any = teacher_on(_TEACHER, mask.device)
-        taught = teacher.features(rgb_planes(batch["taught_image"]))[:2]
+        *taught, _, taught_logits = teacher.features(rgb_planes(batch["taught_image"]))
+        # Crowded photos have no known background, and without theirs it finds palms in any room.
+        empty = torch.zeros_like(logits)
+        empty[: len(taught_logits)] = taught_logits < _EMPTY_LOGIT
         imitation = torch.stack([departure(features[i][: len(t)], t) for i, t in enumerate(taught)])
         known = batch["known"]
         errors = F.binary_cross_entropy_with_logits(
@@ -119,7 +123,7 @@ class FastLocSegTask(Task[FastRecipe]):
         return {
             "mask": 10 * errors,
             "taught": imitation.sum(),
-            **palm_losses(offsets, logits, batch),
+            **palm_losses(offsets, logits, batch, empty=empty),
         }
 
     def validate(self, model: Any, device: torch.device) -> Mapping[str, float]:
@@ -144,10 +148,13 @@ def _viewed(pictures: Sequence[Picture], zooms: tuple[float, float], rng: Genera
     return example(picture, random_view(picture, rng, zooms=zooms))
 
 
-def palm_losses(offsets: Tensor, logits: Tensor, batch: Batch) -> dict[str, Tensor]:
+def palm_losses(
+    offsets: Tensor, logits: Tensor, batch: Batch, *, empty: Tensor
+) -> dict[str, Tensor]:
     """Some anchors near each palm must fire, and none elsewhere.
 
     Which ones is left to the network, because the pretrained detector has already chosen.
+    `empty` is 1 for further anchors that are on no hand, beside those on the known background.
     """
     anchors, palms, wanted = constant_on(_ANCHORS, logits.device), batch["palms"], batch["wanted"]
     sides = palms[:, :, 1, :1]
@@ -156,7 +163,7 @@ def palm_losses(offsets: Tensor, logits: Tensor, batch: Batch) -> dict[str, Tens
     near_logits = logits[:, None].masked_fill(~near, -30)
 
     columns, rows = (anchors / MASK_STRIDE).long().T
-    far = batch["known"][:, rows, columns] * ~near.any(dim=1)
+    far = batch["known"][:, rows, columns].maximum(empty) * ~near.any(dim=1)
     strays = far * logits.sigmoid() * F.softplus(logits)
     misses = F.softplus(-near_logits.topk(_FIRING_ANCHORS).values).mean(dim=-1)
 

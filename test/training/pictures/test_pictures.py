@@ -57,7 +57,8 @@ def test_descending_the_palm_losses_finds_the_palm_and_nothing_else(picture):
     optimizer = torch.optim.Adam([offsets, logits], lr=0.5)
     for _ in range(80):
         optimizer.zero_grad()
-        sum(loc_seg_fast.palm_losses(offsets, logits, batch).values()).backward()
+        terms = loc_seg_fast.palm_losses(offsets, logits, batch, empty=torch.zeros_like(logits))
+        sum(terms.values()).backward()
         optimizer.step()
     palms = likely_palms(offsets[0].detach().numpy(), logits[0].detach().numpy())
     assert tally(palms, labels) == (1, 0)
