@@ -8,6 +8,7 @@ from training import commands, pack
 from training.baselines.bi_pose_ren import commands as ablation_commands
 from training.baselines.four_ch_net import commands as four_ch_net_commands
 from training.finetune import commands as finetune_commands
+from training.mono import commands as presence_commands
 from training.photos import commands as photo_commands
 from training.synthetic import commands as synthetic_commands
 
@@ -18,6 +19,7 @@ def main(argv: list[str] | None = None) -> None:
     for module in (
         synthetic_commands,
         commands,
+        presence_commands,
         finetune_commands,
         photo_commands,
         pack,

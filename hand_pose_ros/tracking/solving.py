@@ -22,7 +22,7 @@ _SETTLED_MOVE = 0.014
 
 _MIN_LIKENESS = 0.5
 """Below this, the eyes may not both see the hand."""
-_SURE_SIGMA = 0.005
+_SURE_SIGMA = 0.007
 """Metres sideways, for a fingertip."""
 
 _SIGMA_GAIN = 2.0

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.random import Generator
+from pydantic import Field
 from torch import Tensor
 
 from hand_pose_ros.errors import InputError
@@ -31,6 +32,9 @@ class FinetuneRecipe(StagesRecipe):
     steps: int = 400
     learning_rate: float = 5e-4
     warm_up: float = 0.1
+    trunk_rate: float = Field(
+        default=0.0, ge=0, description="A trunk that sees only hands soon takes anything for one."
+    )
     validate_every: int = 100
 
 

@@ -99,7 +99,7 @@ def degraded(image: Image, rng: Generator) -> Image:
     curves = 255 * gain * np.exp(rng.normal(0, 0.06, 3)) * _LEVELS**gamma
     image = cv2.LUT(image, curves.clip(0, 255).astype(np.uint8))
     if rng.random() < 0.15:
-        top, left = rng.integers(len(_noise()) // 2, size=2)
+        top, left = rng.integers(len(_noise()) - np.array(image.shape[:2]))
         patch = _noise()[top : top + image.shape[0], left : left + image.shape[1]]
         image = cv2.addWeighted(image, 1, patch, strength := rng.uniform(0, 0.3), -128 * strength)
     return greyed(image) if is_grey else image

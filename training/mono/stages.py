@@ -54,7 +54,9 @@ class StagesTask[R: StagesRecipe](Task[R]):
     is_recordable = True
 
     def build_model(self) -> nn.Module:
-        return FastFourChNet()
+        model = FastFourChNet()
+        model.trunk.requires_grad_(self.recipe.trunk_rate > 0)
+        return model
 
     def make_optimizer(self, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
         return Muon(groups)

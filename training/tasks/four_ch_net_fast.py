@@ -12,7 +12,6 @@ from torch import Tensor, nn
 
 from hand_pose_ros.geometry.arrays import Array, Image, norm
 from hand_pose_ros.geometry.skeleton import TIPS
-from hand_pose_ros.networks.four_ch_net.fast import FastFourChNet
 from training.cuda_graphs import constant_on
 from training.mono.distilling import imitation_losses, start_from_teacher
 from training.mono.examples import (
@@ -91,7 +90,7 @@ class FastFourChNetTask(StagesTask[FastRecipe]):
         ]
 
     def build_model(self) -> nn.Module:
-        model = FastFourChNet()
+        model: Any = super().build_model()
         start_from_teacher(model.trunk)
         return model
 
