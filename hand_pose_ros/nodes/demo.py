@@ -37,10 +37,13 @@ class DemoNode(Node):
         self._frames = self._frames_with_hands = self._overlays = 0
 
         super().__init__("demo")
-        self.create_subscription(HandArray, "hands", self._show, _QUEUE_DEPTH)
-        self.create_subscription(Image, "hands/overlay", self._record, _QUEUE_DEPTH)
+        self._results = [
+            self.create_subscription(HandArray, "hands", self._show, _QUEUE_DEPTH),
+            self.create_subscription(Image, "hands/overlay", self._record, _QUEUE_DEPTH),
+        ]
         self._tracker = self._start(tracker_command(stereo=stereo))
-        self._player = self._start(node_command("play", {"bag": source, "lockstep": True}))
+        self._play_command = node_command("play", {"bag": source, "lockstep": True})
+        self._player: subprocess.Popen[bytes] | None = None
         self.create_timer(0.1, self._supervise)
 
     def destroy_node(self) -> None:
@@ -60,7 +63,11 @@ class DemoNode(Node):
     def _supervise(self) -> None:
         if self._tracker.poll() is not None:
             sys.exit("the tracker ended early")
-        if self._player.poll() is not None:
+        if self._player is None:
+            # Results that come before discovery has finished would be lost.
+            if all(subscription.get_publisher_count() for subscription in self._results):
+                self._player = self._start(self._play_command)
+        elif self._player.poll() is not None:
             sys.exit(self._player.returncode)
 
     def _show(self, message: HandArray) -> None:

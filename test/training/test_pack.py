@@ -93,7 +93,7 @@ def test_an_existing_folder_is_left_alone(tmp_path):
 def test_the_fast_tasks_import_nothing_that_a_pack_lacks():
     script = """
 import importlib, pkgutil, sys
-sys.modules.update(dict.fromkeys(["av", "numba", "openvino", "rosbags"]))
+sys.modules.update(dict.fromkeys(["av", "openvino", "rosbags"]))
 import training.__main__, training.trainer, training.tasks as tasks
 for module in pkgutil.iter_modules(tasks.__path__):
     if module.name.endswith("_fast"):

@@ -5,9 +5,9 @@ import zipfile
 import pytest
 
 from hand_pose_ros.errors import InputError
-from hand_pose_ros.networks import load_network
 from training.pretrained import files as module
 from training.pretrained.files import PRETRAINED, fetch_pretrained, pretrained_path
+from training.pretrained.models import pretrained_model
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def local_wheel(pretrained, empty_cache, tmp_path, monkeypatch):
 
 def test_loading_never_fetches_and_says_how_to(empty_cache):
     with pytest.raises(InputError, match="training photos"):
-        load_network("hand_landmark_full")
+        pretrained_model("hand_landmark_full")
     assert not empty_cache.exists()
 
 
