@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hand_pose_ros.networks.files import cache_folder, replacing
-from hand_pose_ros.networks.openvino_import import openvino
+from hand_pose_ros.networks.openvino_import import CORE, openvino
 from hand_pose_ros.networks.registry import Model
 
 _PACKAGE = Path(__file__).parents[1]
@@ -21,7 +21,7 @@ def converted(model: Model, *, batch: int = 1) -> openvino.Model:
     """The model as OpenVINO's graph for exactly `batch` rows, from the cache if it is there."""
     path = cache_folder() / "openvino" / f"{model.name}-{batch}-{_cache_key(model)}.xml"
     try:
-        return openvino.Core().read_model(path)
+        return CORE.read_model(path)
     except RuntimeError:
         _log.info("converting %s for this CPU; later starts will be quicker", model.name)
     graph = _convert(model.load(), batch)

@@ -4,7 +4,7 @@ import numpy as np
 
 from hand_pose_ros.geometry.arrays import Array
 from hand_pose_ros.networks.conversion import converted
-from hand_pose_ros.networks.openvino_import import openvino
+from hand_pose_ros.networks.openvino_import import CORE, openvino
 from hand_pose_ros.networks.registry import Model
 
 
@@ -44,8 +44,7 @@ def make_requests(
     graph: openvino.Model, *, threads: int, streams: int, f32: bool
 ) -> list[openvino.InferRequest]:
     """Warmed-up requests that can run at once, on `threads` in all."""
-    core = openvino.Core()
-    bf16 = not f32 and "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    bf16 = not f32 and "BF16" in CORE.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     settings = {
         "INFERENCE_NUM_THREADS": threads,
         "NUM_STREAMS": streams,
@@ -53,7 +52,7 @@ def make_requests(
         # A pinned thread cannot leave a core that a camera driver or another node is using.
         "ENABLE_CPU_PINNING": False,
     }
-    compiled = core.compile_model(graph, "CPU", settings)
+    compiled = CORE.compile_model(graph, "CPU", settings)
     requests = [compiled.create_infer_request() for _ in range(streams)]
     for request in requests:
         for tensor in request.input_tensors:

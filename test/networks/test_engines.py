@@ -160,3 +160,16 @@ def test_a_second_start_imports_no_torch_and_opens_no_internet_socket(tmp_path):
     if not trace.exists():
         pytest.skip("watching the sockets needs strace")
     assert "AF_INET" not in trace.read_text()
+
+
+def test_ctrl_c_is_still_an_exception_after_networks_have_been_freed():
+    script = """
+import signal
+from hand_pose_ros.networks import load_network
+first, second = (load_network("bi_pose_ren", device="cpu") for _ in range(2))
+del first, second
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.raise_signal(signal.SIGINT)
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "KeyboardInterrupt" in run.stderr

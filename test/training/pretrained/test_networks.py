@@ -6,7 +6,7 @@ import pytest
 
 from hand_pose_ros.networks.loading import start_model
 from hand_pose_ros.networks.loc_seg.palms import PALM_JOINTS, decode_palms
-from hand_pose_ros.networks.openvino_import import openvino
+from hand_pose_ros.networks.openvino_import import CORE
 from hand_pose_ros.networks.torch_engine import TorchEngine
 from training.pretrained.files import pretrained_path
 from training.pretrained.landmark_estimator import LandmarkEstimator
@@ -26,7 +26,7 @@ def blotches(name, count):
 def test_a_torch_module_gives_its_tflite_files_outputs(name):
     images = blotches(name, 2)
     settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
-    reference = openvino.Core().compile_model(pretrained_path(name), "CPU", settings)
+    reference = CORE.compile_model(pretrained_path(name), "CPU", settings)
     outputs = TorchEngine(pretrained_model(name).load(), batch=1, device="cpu")(images)
     for row, image in enumerate(images):
         expected = reference(image[None, ..., ::-1] / np.float32(255)).to_tuple()
