@@ -10,6 +10,11 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 
+def shards_of(count: int, size: int) -> list[range]:
+    """The numbers below `count`, in runs of `size`; the last may be shorter."""
+    return [range(start, min(start + size, count)) for start in range(0, count, size)]
+
+
 def on_all_cores[J, R](work: Callable[[J], R], jobs: Sequence[J], label: str) -> list[R]:
     """`work` must be importable: neither an OpenGL context nor CUDA survives a fork."""
     workers = min(len(jobs), len(os.sched_getaffinity(0)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from hand_pose_ros.errors import InputError
-from hand_pose_ros.networks.checkpoints import read_identity
+from hand_pose_ros.networks.checkpoints import require_identity
 from training.batches import batches
 from training.learner import Learner
 from training.monitor import Monitor
@@ -29,11 +29,8 @@ class Trainer:
     ) -> None:
         self._task, self._process = task, process
         self.folder = RunFolder(folder, task, processes=process.count)
-        if weights and (held := read_identity(weights)) != task.identity:
-            raise InputError(
-                f"expected weights for {' '.join(task.identity)}, "
-                f"but {weights} holds {' '.join(held)}"
-            )
+        if weights:
+            require_identity(weights, task.identity)
         self.learner = Learner(task, process, weights=weights)
         self.standing = Standing()
         self._saved_at = time.monotonic()

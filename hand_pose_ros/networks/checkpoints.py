@@ -46,6 +46,13 @@ def read_identity(path: Path) -> Identity:
     return Identity(*(metadata[field] for field in Identity._fields))
 
 
+def require_identity(path: Path, expected: Identity) -> None:
+    if (held := read_identity(path)) != expected:
+        raise InputError(
+            f"expected weights for {' '.join(expected)}, but {path} holds {' '.join(held)}"
+        )
+
+
 def load_weights(module: "nn.Module", path: Path) -> None:
     import torch
 

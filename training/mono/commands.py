@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hand_pose_ros.errors import InputError
-from hand_pose_ros.networks.checkpoints import Identity, read_identity, save_weights
+from hand_pose_ros.networks.checkpoints import Identity, require_identity, save_weights
 from hand_pose_ros.networks.registry import find_model
 
 _IDENTITY = Identity("four_ch_net", "fast")
@@ -27,11 +27,7 @@ def _refit(arguments: argparse.Namespace) -> None:
         raise InputError(f"{arguments.out} exists already; name a new file")
     if arguments.pictures < _FEWEST_PICTURES:
         raise InputError(f"--pictures must be {_FEWEST_PICTURES} or more, got {arguments.pictures}")
-    if (held := read_identity(arguments.weights)) != _IDENTITY:
-        raise InputError(
-            f"expected weights for {' '.join(_IDENTITY)}, "
-            f"but {arguments.weights} holds {' '.join(held)}"
-        )
+    require_identity(arguments.weights, _IDENTITY)
     network = find_model(_IDENTITY.network, arguments.weights).load()
     features, is_hand = mine_crops(arguments.weights, arguments.pictures)
     refit_presence(network.trunk, features, is_hand)

@@ -25,7 +25,7 @@ from hand_pose_ros.networks.registry import find_model
 from hand_pose_ros.tracking import TrackerSettings
 from hand_pose_ros.tracking.loading import load_estimator, load_finder
 from training.mono.examples import degraded
-from training.parallel import on_all_cores
+from training.parallel import on_all_cores, shards_of
 from training.pictures.photos import real_pictures
 from training.pictures.picture import Picture
 from training.pictures.renders import rendered_pictures
@@ -46,7 +46,7 @@ _FALSE_HAND_COST = 2.0
 def mine_crops(weights: Path, pictures: int) -> tuple[Array, Array]:
     """The trunk's pooled features of crops from so many pictures, and whether each shows a hand."""
     rendered_pictures("train", _RENDERS)  # Fills the cache once, for all the workers.
-    shards = [range(start, min(start + _SHARD, pictures)) for start in range(0, pictures, _SHARD)]
+    shards = shards_of(pictures, _SHARD)
     mined = on_all_cores(partial(_mine_shard, weights), shards, "mining crops")
     features, is_hand = zip(*(row for rows in mined for row in rows), strict=True)
     return np.array(features), np.array(is_hand)
@@ -98,7 +98,7 @@ def _moved(picture: Picture, rng: Generator) -> tuple[Image, Array]:
     zoom = (size / shape).min() * rng.uniform(0.9, 1.6)
     affine = cv2.getRotationMatrix2D((shape / 2).tolist(), rng.normal(0, 40), zoom)
     affine[:, 2] += (size - shape) / 2 + rng.normal(0, 30, 2)
-    hands = picture.hands[np.isfinite(picture.hands).all(axis=(1, 2))]
+    hands = picture.whole_hands
     return cv2.warpAffine(image, affine, _IMAGE_SIZE), homogeneous(hands) @ affine.T
 
 

@@ -43,7 +43,7 @@ def example(picture: Picture, view: Array) -> dict[str, Array]:
         for value in (HAND, UNKNOWN)
     )
     palms, wanted = np.zeros((_MOST_HANDS, 9, 2), "f"), np.zeros(_MOST_HANDS, bool)
-    hands = picture.hands[np.isfinite(picture.hands).all(axis=(1, 2))][:_MOST_HANDS]
+    hands = picture.whole_hands[:_MOST_HANDS]
     for row, pixels in enumerate(homogeneous(hands) @ view.T):
         palms[row] = _palm(pixels)
         (x, y), side = palms[row, 0].round().astype(int), palms[row, 1, 0]

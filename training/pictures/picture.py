@@ -50,6 +50,11 @@ class Picture:
         mask = np.minimum(sample.masks[0], HAND)
         return cls.of(sample.images[0], mask, [hand.pixels for hand in sample.hands])
 
+    @property
+    def whole_hands(self) -> Array:
+        """Those of `hands` whose joints all have a pixel."""
+        return self.hands[np.isfinite(self.hands).all(axis=(1, 2))]
+
     def image(self) -> Image:
         return decode_jpeg(self.jpeg)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hand_pose_ros.geometry import Rig
 from hand_pose_ros.networks.files import cache_folder
-from training.parallel import on_all_cores
+from training.parallel import on_all_cores, shards_of
 from training.pictures.picture import LONG_SIDE, Picture, read_pictures, write_pictures
 from training.synthetic.renderer import render
 from training.synthetic.staging import random_scene
@@ -22,7 +22,7 @@ _EMPTY_SHARE = 0.12
 
 def rendered_pictures(split: Split, count: int) -> list[Picture]:
     """Those that are not in the cache are rendered first."""
-    shards = [range(start, min(start + _SHARD, count)) for start in range(0, count, _SHARD)]
+    shards = shards_of(count, _SHARD)
     missing = [shard for shard in shards if not _path(split, shard).exists()]
     on_all_cores(partial(_render_shard, split), missing, f"rendering {split} frames")
     return [picture for shard in shards for picture in read_pictures(_path(split, shard))]

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from hand_pose_ros.geometry.arrays import Array, Image, homogeneous, unit
 from hand_pose_ros.geometry.skeleton import BONES, MIDDLE_KNUCKLE, PALM, TYPICAL_HAND_LENGTH, WRIST
 from hand_pose_ros.networks.bi_pose_ren.regions import CROP_SIZE, CROP_SPAN
-from training.parallel import on_all_cores
+from training.parallel import on_all_cores, shards_of
 from training.photos import Photo, balanced_chances, load_photos
 from training.pretrained.convention import JOINTS_FROM_LANDMARKS
 from training.stereo.pairs import PAIR
@@ -24,7 +24,7 @@ _SHARD = 1000
 
 def warped_pairs(count: int) -> Array:
     """Of the training photos."""
-    shards = [range(start, min(start + _SHARD, count)) for start in range(0, count, _SHARD)]
+    shards = shards_of(count, _SHARD)
     return np.concatenate(on_all_cores(_warp_shard, shards, "warping photos"))
 
 
